@@ -1,0 +1,30 @@
+"""NumPy tensors behind OpenHarmony's MSTensor interface, the same on a desktop and in Pyodide."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .dtypes import DataType, Format
+from .errors import FormatError
+from .quant_param import QuantParam
+from .tensor import Tensor
+
+if TYPE_CHECKING:
+    from . import ops
+
+__all__ = ["DataType", "Format", "FormatError", "QuantParam", "Tensor", "ops"]
+
+# Imported on first use, since every import here is paid for when a page starts.
+_LAZY_MODULES = ("ops",)
+_LAZY_NAMES: dict[str, str] = {}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in _LAZY_MODULES:
+            return import_module(f".{name}", __name__)
+        if name in _LAZY_NAMES:
+            return getattr(import_module(_LAZY_NAMES[name], __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
