@@ -1,14 +1,19 @@
 """Operations on tensors. Each returns a new Tensor, which shares memory where it can."""
 
 from .casts import astype, from_sequence
+from .images import crop, normalize, resize, to_tensor
 from .metadata import rename, reshape, to_format, with_format, with_quant_params
 
 __all__ = [
     "astype",
+    "crop",
     "from_sequence",
+    "normalize",
     "rename",
     "reshape",
+    "resize",
     "to_format",
+    "to_tensor",
     "with_format",
     "with_quant_params",
 ]
