@@ -9,12 +9,12 @@ from .quant_param import QuantParam
 from .tensor import Tensor
 
 if TYPE_CHECKING:
-    from . import ops
+    from . import ops, tizen
 
-__all__ = ["DataType", "Format", "FormatError", "QuantParam", "Tensor", "ops"]
+__all__ = ["DataType", "Format", "FormatError", "QuantParam", "Tensor", "ops", "tizen"]
 
 # Imported on first use, since every import here is paid for when a page starts.
-_LAZY_MODULES = ("ops",)
+_LAZY_MODULES = ("ops", "tizen")
 _LAZY_NAMES: dict[str, str] = {}
 
 if not TYPE_CHECKING:
