@@ -2,17 +2,29 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
 
 from .dtypes import CHANNEL_PADDED_FORMATS, NUMPY_DTYPES, DataType, Format, FormatLike, to_format
 from .limits import MAX_AXIS_LENGTH, MAX_RANK, MAX_TENSOR_BYTES
 from .quant_param import QuantParam
 
+# Iterable, but not as a list of numbers in an order that the caller chose.
+_NOT_SEQUENCES = (str, bytes, bytearray, Set, Mapping)
+
+
+def checked_integer(value: Any, what: str, subject: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise TypeError(f"{subject}: expected {what} as an integer, got {value!r}")
+    return int(value)
+
 
 def integers(values: Iterable[int], what: str, subject: str) -> tuple[int, ...]:
     try:
         items = tuple(values)
-        if not any(isinstance(item, bool) for item in items):
+        if not isinstance(values, _NOT_SEQUENCES) and bool not in map(type, items):
             return tuple(map(operator.index, items))
     except TypeError:
         pass
@@ -55,6 +67,8 @@ def checked_quantisation(
     params: Iterable[QuantParam], axis: int | None, shape: tuple[int, ...], subject: str
 ) -> tuple[tuple[QuantParam, ...], int | None]:
     """The params and their axis, which is None unless there is one param a channel."""
+    if not isinstance(params, Iterable):
+        raise TypeError(f"{subject}: expected quant params as a list of QuantParam, got {params!r}")
     entries = tuple(params)
     for entry in entries:
         if not isinstance(entry, QuantParam):
@@ -63,7 +77,7 @@ def checked_quantisation(
         raise ValueError(f"{subject}: {len(entries)} quant params need a quant axis, got none")
     if axis is None or not entries:
         return entries, None
-    (axis,) = integers([axis], "the quant axis", subject)
+    axis = checked_integer(axis, "the quant axis", subject)
     if not -len(shape) <= axis < len(shape):
         raise ValueError(f"{subject}: expected a quant axis within shape {shape}, got {axis}")
     if len(entries) == 1:

@@ -65,7 +65,8 @@ CHANNEL_PADDED_FORMATS = frozenset(
     {Format.NHWC4, Format.HW4, Format.NC4, Format.NC4HW4, Format.NC8HW8}
 )
 # NumPy gives these 32 bits in Pyodide and 64 on a desktop.
-_PLATFORM_SIZED = (int, "int", "uint", "int_", "long", "ulong", "intp", "uintp")
+_PLATFORM_SIZED = ("int", "uint", "int_", "long", "ulong", "intp", "uintp", *"lLnNpP")
+_UNSIZED_TYPES = (int, np.integer, np.signedinteger, np.unsignedinteger)
 
 
 def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
@@ -75,7 +76,7 @@ def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
         found = next((member for member in NUMPY_DTYPES if member == dtype), None)
     elif isinstance(dtype, np.dtype):
         found = DATA_TYPES.get(dtype.newbyteorder("<") if dtype.kind in "iuf" else dtype)
-    elif isinstance(dtype, str | type) and dtype not in _PLATFORM_SIZED:
+    elif isinstance(dtype, str | type) and not _is_platform_sized(dtype):
         try:
             return to_data_type(np.dtype(dtype), subject)
         except (TypeError, ValueError, SyntaxError):
@@ -84,6 +85,12 @@ def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
         names = ", ".join(each.name for each in DATA_TYPES)
         raise TypeError(f"{subject}: expected a DataType or one of {names}; got {dtype!r}")
     return found
+
+
+def _is_platform_sized(dtype: str | type) -> bool:
+    if isinstance(dtype, str):
+        return dtype.lstrip("<>=|") in _PLATFORM_SIZED
+    return dtype in _UNSIZED_TYPES
 
 
 def to_format(format: FormatLike, subject: str = "format") -> Format:

@@ -87,7 +87,8 @@ class Tensor:
         data_type = to_data_type(dtype, subject)
         axes = checked_shape(shape, data_type, subject)
         check_image_rank(checked_format(format, subject), axes, subject)
-        memory = _sized_memory(buffer, axes, data_type, subject)
+        memory = _memory(buffer, subject)
+        _check_size(memory, axes, data_type, subject)
         if memory.readonly or not memory.c_contiguous:
             fault = "read-only" if memory.readonly else "strided"
             raise ValueError(
@@ -163,16 +164,16 @@ class Tensor:
     def set_data(self, buffer: Buffer | Array) -> None:
         """Copy in raw bytes, or the elements of an array of this dtype in row-major order."""
         subject = label(self._name)
-        memory = _sized_memory(buffer, self.shape, self._dtype, subject)
-        source = np.asarray(memory)
-        if source.dtype.char in "Bc":
-            source = np.ascontiguousarray(source).reshape(-1).view(self._array.dtype)
-        elif source.dtype == np.uint16 and self._dtype is DataType.NUMBER_TYPE_FLOAT16:
-            source = source.view(np.float16)
-        elif source.dtype.newbyteorder("<") != self._array.dtype:
+        memory = _memory(buffer, subject)
+        source, dtype = np.asarray(memory), self._array.dtype
+        is_raw = source.dtype in ("u1", "S1") or (source.dtype == "u2" and dtype == "f2")
+        if not is_raw and source.dtype.newbyteorder("<") != dtype:
             raise TypeError(
-                f"{subject}: expected raw bytes or {self._array.dtype} elements, got {source.dtype}"
+                f"{subject}: expected raw bytes or {dtype} elements, got {source.dtype}"
             )
+        _check_size(memory, self.shape, self._dtype, subject)
+        if is_raw:
+            source = np.ascontiguousarray(source).reshape(-1).view(dtype)
         self._array[...] = source.reshape(self.shape)
 
     def clone(self) -> Tensor:
@@ -234,8 +235,7 @@ def _plain_array(array: object, subject: str) -> Array:
             f"{subject}: expected a NumPy array, got {type(array).__name__}; "
             "use np.asarray(values, dtype) or ops.from_sequence"
         )
-    if hasattr(array, "mask"):
-        raise TypeError(f"{subject}: a masked array would lose its mask; use its filled() method")
+    _check_unmasked(array, subject)
     plain = np.asarray(array)
     if plain.dtype.kind not in "biuf":
         way = (
@@ -247,17 +247,27 @@ def _plain_array(array: object, subject: str) -> Array:
     return plain
 
 
-def _sized_memory(buffer: Any, shape: tuple[int, ...], dtype: DataType, subject: str) -> memoryview:
+def _check_unmasked(array: object, subject: str) -> None:
+    # By attribute, since importing numpy.ma would slow every start.
+    if hasattr(array, "mask"):
+        raise TypeError(f"{subject}: a masked array would lose its mask; use its filled() method")
+
+
+def _memory(buffer: Any, subject: str) -> memoryview:
     try:
         memory = memoryview(buffer.numpy() if isinstance(buffer, Tensor) else buffer)
     except (TypeError, ValueError):
         raise TypeError(f"{subject}: expected a buffer, got {type(buffer).__name__}") from None
     if "O" in memory.format:
         raise TypeError(f"{subject}: expected a buffer of numbers, got Python objects")
+    _check_unmasked(buffer, subject)
+    return memory
+
+
+def _check_size(memory: memoryview, shape: tuple[int, ...], dtype: DataType, subject: str) -> None:
     size = math.prod(shape) * NUMPY_DTYPES[dtype].itemsize
     if memory.nbytes != size:
         raise ValueError(
             f"{subject}: shape {shape} of {NUMPY_DTYPES[dtype]} needs {size} bytes, "
             f"got {memory.nbytes}"
         )
-    return memory

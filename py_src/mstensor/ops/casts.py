@@ -61,13 +61,15 @@ def from_sequence(
 
 def _common_kind(values: Sequence[object]) -> str:
     first = None
-    for index, value in enumerate(values):
-        kind = next((name for name, row in _KINDS.items() if isinstance(value, row[0])), None)
+    types = list(map(type, values))
+    for each in dict.fromkeys(types):
+        kind = next((name for name, row in _KINDS.items() if issubclass(each, row[0])), None)
         first = first or kind
         if kind is None or kind != first:
             expected = f"only {first} values" if first else "bool, int or float values"
             raise TypeError(
-                f"from_sequence: expected {expected}, got {type(value).__name__} at index {index}"
+                f"from_sequence: expected {expected}, "
+                f"got {each.__name__} at index {types.index(each)}"
             )
     return first or "float"
 
@@ -83,5 +85,5 @@ def _cast(source: Array, target: DataType, subject: str) -> Array:
                     f"{subject}: expected values from {bounds.min} to {bounds.max} "
                     f"for {dtype}, got {extreme}"
                 )
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         return source.astype(dtype)

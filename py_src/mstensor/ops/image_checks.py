@@ -1,12 +1,11 @@
 """The rules for images and for the options of image operations."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..checks import check_image_rank, integers
+from ..checks import check_image_rank, checked_integer, integers
 from ..dtypes import Array, Format, FormatLike, to_format
 from .resampling import METHODS
 
@@ -62,12 +61,6 @@ def as_planes(array: Array, layout: Format, subject: str) -> Array:
 def check_uint8(array: Array, subject: str) -> None:
     if array.dtype != np.uint8:
         raise TypeError(f"{subject}: expected uint8 pixels, got {array.dtype}")
-
-
-def checked_integer(value: Any, what: str, subject: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer):
-        raise TypeError(f"{subject}: expected {what} as an integer, got {value!r}")
-    return operator.index(value)
 
 
 def checked_size(size: Size, subject: str) -> tuple[int, int]:

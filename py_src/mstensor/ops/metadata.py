@@ -57,10 +57,12 @@ def reshape(tensor: Tensor, shape: Iterable[int]) -> Tensor:
     tensor = as_tensor(tensor)
     subject = label(tensor.name)
     wanted = integers(shape, "a shape", subject)
+    if [axis for axis in wanted if axis < 0] not in ([], [-1]):
+        raise ValueError(f"{subject}: expected axes of 0 or more and at most one -1, got {wanted}")
     known = math.prod(axis for axis in wanted if axis != -1)
-    axes = wanted
-    if wanted.count(-1) == 1 and known > 0:
-        axes = tuple(tensor.element_num // known if axis == -1 else axis for axis in wanted)
+    if known == 0 and -1 in wanted:
+        raise ValueError(f"{subject}: expected no -1 beside an axis of length 0, got {wanted}")
+    axes = tuple(tensor.element_num // known if axis == -1 else axis for axis in wanted)
     if math.prod(checked_shape(axes, tensor.dtype, subject)) != tensor.element_num:
         raise ValueError(
             f"{subject}: expected a shape of {tensor.element_num} elements, "

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..checks import checked_shape
+from ..checks import checked_integer, checked_shape
 from ..dtypes import NUMPY_DTYPES, Array, DataType, DataTypeLike, Format, FormatLike, to_data_type
 from ..errors import label
 from ..tensor import Tensor, as_tensor
@@ -14,7 +14,6 @@ from .image_checks import (
     Size,
     as_planes,
     check_uint8,
-    checked_integer,
     checked_method,
     checked_size,
     checked_statistics,
