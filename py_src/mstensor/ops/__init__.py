@@ -3,11 +3,14 @@
 from .casts import astype, from_sequence
 from .images import crop, normalize, resize, to_tensor
 from .metadata import rename, reshape, to_format, with_format, with_quant_params
+from .quantisation import dequantize, quantize
 
 __all__ = [
     "astype",
     "crop",
+    "dequantize",
     "from_sequence",
+    "quantize",
     "normalize",
     "rename",
     "reshape",

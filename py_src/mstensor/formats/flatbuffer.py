@@ -1,0 +1,103 @@
+"""The checks that FlatBuffers' Python runtime lacks, around its generated accessors."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import Array
+from ..errors import FormatError
+from ..limits import MAX_QUANT_PARAMS
+from .refusals import check_limit
+
+# Writers may share a string or a vector between tables, but only a forged file lives on it.
+_MAX_SHARING = 4
+
+
+@contextmanager
+def bounds_checked(what: str) -> Iterator[None]:
+    """Report the ways in which an accessor fails on a bad offset as a FormatError."""
+    try:
+        yield
+    except FormatError:
+        raise
+    except (struct.error, TypeError, ValueError, IndexError, OverflowError) as error:
+        raise FormatError(
+            f"the {what} is truncated or damaged: an offset or a length points outside it"
+        ) from error
+
+
+class Verifier:
+    """Counts what a buffer's tables refer to, so that reading it is linear in its size."""
+
+    def __init__(self, data: memoryview) -> None:
+        self.data = data
+        self._unclaimed = _MAX_SHARING * len(data)
+        self._quant_params = 0
+
+    def claim(self, size: int) -> None:
+        self._unclaimed -= size
+        if self._unclaimed < 0:
+            raise FormatError(
+                f"the file is damaged: its tables claim more than its {len(self.data):,} bytes"
+            )
+
+    def claim_quant_params(self, count: int) -> None:
+        self.claim(4 * count)
+        self._quant_params += count
+        check_limit(self._quant_params, MAX_QUANT_PARAMS, "quant params in a file")
+
+    def text(self, accessor: Any, slot: int) -> str:
+        """A string field. Its generated accessor would cut it short at the end of the buffer."""
+        start, length = extent(accessor, slot)
+        if start and self.data[start + length] != 0:
+            raise FormatError("the file is damaged: a string has no terminator")
+        self.claim(length)
+        return str(self.data[start : start + length], "utf-8", "backslashreplace")
+
+    def vector(self, values: Array | int) -> Array:
+        """The result of an AsNumpy accessor, which is 0 for an absent field."""
+        if isinstance(values, int):
+            return np.empty(0, np.uint8)
+        self.claim(values.nbytes)
+        return values
+
+
+def extent(accessor: Any, slot: int) -> tuple[int, int]:
+    """Where a vector or string starts, and its length; both 0 if it is absent."""
+    table = accessor._tab
+    field = table.Offset(4 + 2 * slot)
+    start, length = (table.Vector(field), table.VectorLen(field)) if field else (0, 0)
+    if start + length > len(table.Bytes):
+        raise IndexError(start + length)
+    return start, length
+
+
+def columns(data: memoryview, start: int, count: int, fields: list[tuple[str, Any]]) -> list[Array]:
+    """The scalar fields, given as dtype and default in slot order, of a vector of tables.
+
+    One pass a field, where the generated accessors take a dozen Python calls a value.
+    """
+    references = start + 4 * np.arange(count, dtype=np.int64)
+    tables = references + _gather(data, references, "<u4")
+    vtables = tables - _gather(data, tables, "<i4")
+    vtable_sizes = _gather(data, vtables, "<u2")
+    result = []
+    for slot, (dtype, default) in enumerate(fields):
+        listed = np.flatnonzero(vtable_sizes > 4 + 2 * slot)
+        offsets = _gather(data, vtables[listed] + (4 + 2 * slot), "<u2")
+        stored = listed[offsets > 0]
+        column = np.full(count, default, dtype)
+        column[stored] = _gather(data, tables[stored] + offsets[offsets > 0], dtype)
+        result.append(column)
+    return result
+
+
+def _gather(data: memoryview, positions: Array, dtype: str) -> Array:
+    starts = len(data) - np.dtype(dtype).itemsize + 1
+    if positions.size and not 0 <= positions.min() <= positions.max() < starts:
+        raise IndexError(positions)
+    at_every_byte: Array = np.ndarray(max(starts, 0), dtype, data, strides=(1,))
+    return at_every_byte[positions]

@@ -1,0 +1,1 @@
+"""Accessors that schema/generate.py writes."""
