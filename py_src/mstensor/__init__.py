@@ -10,12 +10,35 @@ from .tensor import Tensor
 
 if TYPE_CHECKING:
     from . import ops, tizen
+    from .formats.files import read, write
+    from .formats.ms import ModelFile
+    from .formats.record import TensorRecord
+    from .translate import to_onnx
 
-__all__ = ["DataType", "Format", "FormatError", "QuantParam", "Tensor", "ops", "tizen"]
+__all__ = [
+    "DataType",
+    "Format",
+    "FormatError",
+    "ModelFile",
+    "QuantParam",
+    "Tensor",
+    "TensorRecord",
+    "ops",
+    "read",
+    "tizen",
+    "to_onnx",
+    "write",
+]
 
 # Imported on first use, since every import here is paid for when a page starts.
 _LAZY_MODULES = ("ops", "tizen")
-_LAZY_NAMES: dict[str, str] = {}
+_LAZY_NAMES = {
+    "ModelFile": ".formats.ms",
+    "TensorRecord": ".formats.record",
+    "read": ".formats.files",
+    "to_onnx": ".translate",
+    "write": ".formats.files",
+}
 
 if not TYPE_CHECKING:
 

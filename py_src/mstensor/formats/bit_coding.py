@@ -24,8 +24,15 @@ def packed_size(count: int, bits: int) -> int:
     return -(-count * bits // (8 * word)) * word
 
 
-def pack(values: Array, bits: int) -> bytes:
-    offset = (values.reshape(-1, 1) + 2 ** (bits - 1)).view(np.uint8)
+def pack(values: Array, bits: int, subject: str) -> bytes:
+    half = 2 ** (bits - 1)
+    for extreme in (values.min(initial=0), values.max(initial=0)):
+        if not -half <= extreme < half:
+            raise ValueError(
+                f"{subject}: expected values from {-half} to {half - 1} for {bits} bits, "
+                f"got {extreme}"
+            )
+    offset = (values.reshape(-1, 1) + half).view(np.uint8)
     stream = np.unpackbits(offset, axis=1, count=bits, bitorder="little")
     return (
         np.packbits(stream, bitorder="little")
@@ -121,7 +128,8 @@ class _BitReader:
             byte, bit = divmod(start % 8 + column * width, 8)
             words: Array = np.ndarray(rows, f"{self._order}i8", window, byte, (width,))
             fields[:, column] = words >> (bit if self._order == "<" else 64 - bit - width)
-        return fields.reshape(-1)[:count] & (2**width - 1)
+        fields &= 2**width - 1
+        return fields.reshape(-1)[:count]
 
 
 def _values(reader: _BitReader, count: int, bits: int) -> Array:

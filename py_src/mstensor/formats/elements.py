@@ -1,4 +1,4 @@
-"""Plain elements in a file, as an array of their own."""
+"""Plain elements, between a file and an array."""
 
 import math
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ import numpy as np
 from ..checks import checked_shape
 from ..dtypes import Array, to_data_type
 from ..errors import FormatError
+from ..tensor import Tensor
 
 
 def checked_size(shape: Iterable[int], dtype: np.dtype[Any], subject: str) -> int:
@@ -25,6 +26,10 @@ def copy_elements(data: bytes | memoryview, shape: tuple[int, ...], dtype: np.dt
     check_size(len(data), shape, dtype, math.prod(shape) * dtype.itemsize)
     # Copying bytes is faster than copying elements that are not aligned.
     return np.frombuffer(data, np.uint8).copy().view(dtype).reshape(shape)
+
+
+def tensor_bytes(tensor: Tensor) -> memoryview:
+    return tensor.numpy().reshape(-1).view(np.uint8).data
 
 
 def widen_bfloat16(data: bytes | memoryview, shape: tuple[int, ...]) -> Array:

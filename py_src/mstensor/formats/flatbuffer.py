@@ -44,6 +44,15 @@ class Verifier:
                 f"the file is damaged: its tables claim more than its {len(self.data):,} bytes"
             )
 
+    def check_table(self, accessor: Any) -> None:
+        """A table and its vtable lie within the buffer. Else a stray offset reads as defaults."""
+        position = accessor._tab.Pos
+        vtable = position - struct.unpack_from("<i", self.data, position)[0]
+        vtable_size, size = struct.unpack_from("<HH", self.data, max(vtable, 0))
+        end = max(vtable + vtable_size, position + size)
+        if vtable < 0 or vtable_size < 4 or vtable_size % 2 or size < 4 or end > len(self.data):
+            raise IndexError(position)
+
     def claim_quant_params(self, count: int) -> None:
         self.claim(4 * count)
         self._quant_params += count

@@ -48,7 +48,8 @@ def decode_fse(data: bytes | memoryview, count: int, dtype: np.dtype[Any]) -> Ar
     symbol_of, transitions = _states(frequencies, state_bits)
     value_of = values[symbol_of]
     words = array("Q", bytes(data[words_start:tail_start]))
-    blocks = _walk(transitions, words, *_TAIL.unpack_from(data, tail_start), count)
+    tail, tail_bits = _TAIL.unpack_from(data, tail_start)
+    blocks = _walk(transitions, words, tail, tail_bits, count)
     return np.concatenate([value_of[block[::-1]] for block in blocks][::-1] or [values[:0]])
 
 

@@ -16,7 +16,7 @@ from .refusals import check_limit, preview
 from .sources import Source, load
 from .tensor_table import TensorTable, parse_table
 
-__all__ = ["ModelFile", "Node", "TensorEntry", "is_model", "read_ms"]
+__all__ = ["ModelFile", "Node", "TensorEntry", "read_ms"]
 
 _IDENTIFIER = b"MSL2"
 
@@ -32,8 +32,9 @@ class ModelFile:
         _check_identifier(data)
         with bounds_checked("model"):
             graph: Any = schema.MetaGraph.GetRootAs(data, 0)  # type: ignore[arg-type]
-            _check_graph(graph)
             verifier, count = Verifier(data), graph.AllTensorsLength()
+            verifier.check_table(graph)
+            _check_graph(graph)
             self.name = verifier.text(graph, 0)
             self.version = verifier.text(graph, 1)
             self.subgraph_count: int = max(1, graph.SubGraphLength())
@@ -54,10 +55,6 @@ class ModelFile:
         return f"<ModelFile of {len(self.nodes)} nodes and {len(self.tensors)} tensors>"
 
 
-def is_model(data: memoryview) -> bool:
-    return data[4:8] == _IDENTIFIER
-
-
 def read_ms(data: memoryview) -> list[Tensor]:
     constants = [entry for entry in ModelFile(data).tensors if entry.is_constant]
     # A known problem is raised before anything is decoded.
@@ -68,7 +65,7 @@ def read_ms(data: memoryview) -> list[Tensor]:
 
 
 def _check_identifier(data: memoryview) -> None:
-    if is_model(data):
+    if bytes(data[4:8]) == _IDENTIFIER:
         return
     root = int.from_bytes(data[:4], "little")
     # The root table of any FlatBuffer follows its header and its vtable closely.

@@ -58,8 +58,11 @@ class Node:
 
 
 def parse_node(node: Any, verifier: Verifier, tensor_count: int) -> Node:
+    verifier.check_table(node)
     name, primitive = verifier.text(node, 0), node.Primitive()
     tag, operator = (primitive.Tag(), primitive.Value()) if primitive else (0, None)
+    if operator:
+        verifier.check_table(operator)
     subject = f"node {name!r}"
     return Node(
         name=name,

@@ -6,7 +6,7 @@ import mmap
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from ..limits import MAX_FILE_BYTES
 from .refusals import check_limit
@@ -14,7 +14,7 @@ from .refusals import check_limit
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-Source: TypeAlias = "str | os.PathLike[str] | Buffer | BinaryIO"
+Source: TypeAlias = "str | os.PathLike[str] | Buffer | IO[bytes]"
 _PIECE_BYTES = 2**20
 
 

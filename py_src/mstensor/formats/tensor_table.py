@@ -63,6 +63,7 @@ class TensorTable:
 
 def parse_table(tensor: Any, verifier: Verifier) -> TensorTable:
     """Copy out an accessor's fields; `data` stays a view. Call it under `bounds_checked`."""
+    verifier.check_table(tensor)
     dims = verifier.vector(tensor.DimsAsNumpy())
     check_limit(dims.size, MAX_RANK, "axes in a tensor")
     data_type, format = tensor.DataType(), tensor.Format()
@@ -89,7 +90,8 @@ def build_table(builder: flatbuffers.Builder, table: TensorTable) -> Any:
     external = [_build_external_data(builder, entry) for entry in table.external_data]
     offsets = {
         schema.TensorAddData: table.data and builder.CreateByteVector(bytes(table.data)),
-        schema.TensorAddDims: table.dims and builder.CreateNumpyVector(np.int32(table.dims)),
+        schema.TensorAddDims: table.dims
+        and builder.CreateNumpyVector(np.array(table.dims, np.int32)),
         schema.TensorAddQuantParams: params and build_offsets(builder, params),
         schema.TensorAddQuantClusters: (
             table.quant_clusters.size and builder.CreateNumpyVector(table.quant_clusters)

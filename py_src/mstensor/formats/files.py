@@ -1,0 +1,147 @@
+"""`read` and `write`, for every kind of tensor file."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import IO, TypeAlias, overload
+
+import numpy as np
+
+from ..checks import checked_shape
+from ..dtypes import NUMPY_DTYPES, Array, DataTypeLike, to_data_type
+from ..errors import FormatError, label
+from ..limits import MAX_FILE_BYTES, MAX_TENSORS
+from ..ops.metadata import rename
+from ..ops.quantisation import is_quantised
+from ..tensor import Tensor, as_tensor
+from .elements import copy_elements, tensor_bytes
+from .kinds import checked_kind, detect_kind, kind_by_name
+from .ms import read_ms
+from .npy import read_npy, write_npy
+from .npz import read_npz, write_npz
+from .record import TensorRecord, read_record
+from .refusals import check_limit, naming
+from .safetensors import read_safetensors, write_safetensors
+from .sources import Source, file_name, load
+from .targets import replacing
+
+Tensors: TypeAlias = Tensor | Array | Iterable[Tensor | Array] | Mapping[str, Tensor | Array]
+Target: TypeAlias = str | os.PathLike[str] | IO[bytes]
+
+_READERS = {"npz": read_npz, "safetensors": read_safetensors, "record": read_record, "ms": read_ms}
+_WRITERS_OF_MANY = {"npz": write_npz, "safetensors": write_safetensors}
+_KEEP_QUANT_PARAMS = ("safetensors", "record")
+
+
+def read(
+    source: Source,
+    *,
+    filename: str | None = None,
+    kind: str | None = None,
+    shape: Iterable[int] | None = None,
+    dtype: DataTypeLike | None = None,
+) -> list[Tensor]:
+    """Copies of the tensors in a path, a buffer or a binary file; of a model, its constants.
+
+    Without `kind`, the content tells it, or else the extension. Raw bytes need `shape` and `dtype`.
+    """
+    data, filename = load(source), filename or file_name(source)
+    has_layout = shape is not None or dtype is not None
+    kind = detect_kind(data, filename, has_layout) if kind is None else checked_kind(kind)
+    name = PurePath(filename).stem
+    if kind == "raw":
+        return [_read_raw(data, name, shape, dtype)]
+    if has_layout:
+        raise ValueError(f"expected a shape and a dtype only with raw bytes, got them with {kind}")
+    return read_npy(data, name) if kind == "npy" else _READERS[kind](data)
+
+
+@overload
+def write(tensors: Tensors, target: None = None, *, kind: str | None = None) -> bytes: ...
+@overload
+def write(tensors: Tensors, target: Target, *, kind: str | None = None) -> None: ...
+def write(
+    tensors: Tensors, target: Target | None = None, *, kind: str | None = None
+) -> bytes | None:
+    """Write to a path, all or nothing, or to a binary file; with no target, return the bytes.
+
+    Without `kind`, the extension tells it. A kind that cannot hold quant params warns.
+    """
+    if not (target is None or isinstance(target, str | os.PathLike) or hasattr(target, "write")):
+        raise TypeError(f"expected a path or a binary file, got {type(target).__name__}")
+    listed = _listed(tensors)
+    kind = _kind_to_write(kind, "" if target is None else file_name(target))
+    _check_fit(listed, kind)
+    if isinstance(target, str | os.PathLike):
+        with replacing(target) as file:
+            _write(listed, kind, file)
+    elif target is not None:
+        _write(listed, kind, target)
+    else:
+        buffer = io.BytesIO()
+        _write(listed, kind, buffer)
+        return buffer.getvalue()
+    return None
+
+
+def _read_raw(
+    data: memoryview, name: str, shape: Iterable[int] | None, dtype: DataTypeLike | None
+) -> Tensor:
+    subject = label(name)
+    if shape is None or dtype is None:
+        missing = "shape" if shape is None else "dtype"
+        raise FormatError(f"{subject}: raw bytes need a shape and a dtype, got no {missing}")
+    data_type = to_data_type(dtype, subject)
+    axes = checked_shape(shape, data_type, subject)
+    # A DataType has no byte order, but ">f4" says how the file is stored.
+    stored = np.dtype(dtype) if isinstance(dtype, str | np.dtype) else NUMPY_DTYPES[data_type]
+    with naming(subject):
+        return Tensor(copy_elements(data, axes, stored), name=name)
+
+
+def _listed(tensors: Tensors) -> list[Tensor]:
+    if isinstance(tensors, Mapping):
+        return [rename(as_tensor(tensor), name) for name, tensor in tensors.items()]
+    if isinstance(tensors, np.ndarray) or not isinstance(tensors, Iterable):
+        return [as_tensor(tensors)]
+    return [as_tensor(tensor) for tensor in tensors]
+
+
+def _kind_to_write(kind: str | None, filename: str) -> str:
+    found = kind_by_name(filename) if kind is None else checked_kind(kind)
+    if found is None or found == "ms":
+        raise ValueError(
+            "expected npy, npz, safetensors, record or raw as the kind or the extension to write, "
+            f"got {repr(kind or filename) if kind or filename else 'neither'}"
+        )
+    return found
+
+
+def _check_fit(tensors: Sequence[Tensor], kind: str) -> None:
+    if kind not in _WRITERS_OF_MANY and len(tensors) != 1:
+        raise ValueError(
+            f"expected one tensor for {kind}, got {len(tensors)}; npz and safetensors hold several"
+        )
+    check_limit(len(tensors), MAX_TENSORS, "tensors in a file")
+    check_limit(sum(tensor.data_size for tensor in tensors), MAX_FILE_BYTES, "bytes in a file")
+    quantised = [tensor for tensor in tensors if is_quantised(tensor)]
+    if quantised and kind not in _KEEP_QUANT_PARAMS:
+        others = f" and {len(quantised) - 1} more" if quantised[1:] else ""
+        warnings.warn(
+            f"{label(quantised[0].name)}{others}: {kind} holds the integers without their quant "
+            "params; dequantize first, or write safetensors, which keeps them",
+            stacklevel=3,
+        )
+
+
+def _write(tensors: Sequence[Tensor], kind: str, file: IO[bytes]) -> None:
+    if kind in _WRITERS_OF_MANY:
+        _WRITERS_OF_MANY[kind](tensors, file)
+    elif kind == "npy":
+        write_npy(tensors[0], file)
+    elif kind == "record":
+        file.write(TensorRecord.from_tensor(tensors[0]).to_bytes())
+    else:
+        file.write(tensor_bytes(tensors[0]))

@@ -1,0 +1,121 @@
+"""NumPy's .npz files: a zip archive of .npy members."""
+
+import io
+import struct
+import zipfile
+import zlib
+from collections.abc import Sequence
+from typing import IO, Any
+
+from ..errors import FormatError
+from ..limits import MAX_TENSORS, max_decoded_bytes
+from ..tensor import Tensor
+from .names import unique_keys
+from .npy import read_array, write_npy
+from .refusals import check_limit
+
+# The methods that NumPy writes, and how far each can expand.
+_MAX_EXPANSION = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: 1032}
+_MAX_NAME_BYTES = 65_535 - len(".npy")
+_DIRECTORY_ENTRY = struct.Struct("<4s24xHHH12x")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, ValueError)
+
+
+def read_npz(data: memoryview) -> list[Tensor]:
+    try:
+        with zipfile.ZipFile(_ArchiveFile(data)) as archive:
+            members = [member for member in archive.infolist() if _holds_data(member)]
+            _check_members(members, len(data))
+            return [_read_member(archive, member) for member in members]
+    except FormatError:
+        raise
+    except _DAMAGE as error:
+        raise FormatError(f"the .npz archive is truncated or damaged: {error}") from error
+
+
+def write_npz(tensors: Sequence[Tensor], file: IO[bytes]) -> None:
+    # zipfile would cut a name at a NUL, and on Windows turn a backslash into a slash.
+    names = [tensor.name.replace("\0", "_").replace("\\", "/") for tensor in tensors]
+    with zipfile.ZipFile(file, "w") as archive:
+        for key, tensor in zip(unique_keys(names), tensors, strict=True):
+            check_limit(len(key.encode()), _MAX_NAME_BYTES, "bytes in the name of an .npz member")
+            member = zipfile.ZipInfo(f"{key}.npy")
+            # The same bytes on every platform.
+            member.create_system = 3
+            # An estimate, from which zipfile tells whether it needs 64-bit sizes.
+            member.file_size = tensor.data_size + 1024
+            with archive.open(member, "w") as stream:
+                write_npy(tensor, stream)
+
+
+class _ArchiveFile(io.RawIOBase):
+    """A buffer as a file, which BytesIO would copy. It also caps the archive's directory."""
+
+    def __init__(self, data: memoryview) -> None:
+        self._data, self._position = data, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        self._position = max(0, offset + (0, self._position, len(self._data))[whence])
+        return self._position
+
+    def read(self, size: Any = -1, /) -> bytes:
+        piece = bytes(self._data[self._position :][: size if size >= 0 else None])
+        self._position += len(piece)
+        # zipfile reads the directory in one piece, then makes an object of every entry.
+        if piece.startswith(b"PK\1\2"):
+            _check_directory(piece)
+        return piece
+
+
+def _check_directory(directory: bytes) -> None:
+    position = count = 0
+    while position + _DIRECTORY_ENTRY.size <= len(directory):
+        signature, *lengths = _DIRECTORY_ENTRY.unpack_from(directory, position)
+        if signature != b"PK\1\2":
+            return
+        position += _DIRECTORY_ENTRY.size + sum(lengths)
+        count += 1
+        if count > MAX_TENSORS:
+            raise FormatError(f"expected at most {MAX_TENSORS:,} tensors in a file, got more")
+
+
+def _holds_data(member: zipfile.ZipInfo) -> bool:
+    """Not a folder, nor what macOS adds to an archive that a user zips again."""
+    path = f"/{member.filename}"
+    is_extra = path.endswith(("/", "/.DS_Store")) or (
+        path.startswith("/__MACOSX/") and "/._" in path
+    )
+    return not is_extra
+
+
+def _check_members(members: Sequence[zipfile.ZipInfo], file_size: int) -> None:
+    for member in members:
+        subject = f"member {member.filename!r}"
+        if member.flag_bits & 1:
+            raise FormatError(f"{subject} is encrypted, which is not supported")
+        if member.compress_type not in _MAX_EXPANSION:
+            raise FormatError(
+                f"{subject}: expected stored or deflated data, got method {member.compress_type}"
+            )
+        if member.file_size > member.compress_size * _MAX_EXPANSION[member.compress_type]:
+            raise FormatError(
+                f"{subject} is damaged: {member.compress_size:,} bytes cannot hold "
+                f"the {member.file_size:,} that it claims"
+            )
+    if sum(member.compress_size for member in members) > file_size:
+        raise FormatError(f"the archive is damaged: its members exceed its {file_size:,} bytes")
+    decoded = sum(member.file_size for member in members)
+    check_limit(decoded, max_decoded_bytes(file_size), "decompressed bytes from this file")
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Tensor:
+    name = member.filename[:-4] if member.filename.lower().endswith(".npy") else member.filename
+    with archive.open(member) as stream:
+        tensor = read_array(stream.read, member.file_size, name)
+        # Reaching the end is also what makes zipfile compare the checksum.
+        if stream.read(1):
+            raise FormatError(f"member {member.filename!r} goes on after shape {tensor.shape}")
+    return tensor

@@ -1,0 +1,61 @@
+"""Fuzz the readers with atheris, one after another. Corpora and findings go to build/fuzz/."""
+
+import argparse
+import subprocess
+import sys
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+OUTPUT = ROOT / "build" / "fuzz"
+
+
+def fuzz(name, seconds):
+    """libFuzzer ends the process, so each target gets one of its own."""
+    import atheris
+
+    with atheris.instrument_imports(include=["mstensor"]):
+        from mstensor import FormatError, limits
+        from tests.fuzz.targets import TARGETS
+
+        if name == "translator":
+            import mstensor.translate  # noqa: F401
+
+    # The same check at a lower threshold: filling legal half gigabytes would take the whole run.
+    limits.DECODED_ALLOWANCE_BYTES = 2**22
+    warnings.simplefilter("error")
+    target, seeds = TARGETS[name]
+    corpus = OUTPUT / name
+    corpus.mkdir(parents=True, exist_ok=True)
+    for index, seed in enumerate(seeds()):
+        (corpus / f"seed-{index}").write_bytes(seed)
+
+    def run(data):
+        with suppress(FormatError):
+            target(data)
+
+    options = [f"-max_total_time={seconds}", "-timeout=20", "-rss_limit_mb=1024"]
+    options += ["-print_final_stats=1", f"-artifact_prefix={OUTPUT}/{name}-"]
+    atheris.Setup([name, *options, str(corpus)], run)
+    atheris.Fuzz()
+
+
+def main():
+    sys.path.insert(0, str(ROOT / "py_src"))
+    parser = argparse.ArgumentParser(prog="python -m tests.fuzz", description=__doc__)
+    parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("targets", nargs="*", help="all of them by default")
+    args = parser.parse_args()
+    if len(args.targets) == 1:
+        return fuzz(args.targets[0], args.seconds)
+    from tests.fuzz.targets import TARGETS
+
+    command = [sys.executable, "-m", "tests.fuzz", f"--seconds={args.seconds}"]
+    names = args.targets or TARGETS
+    failed = [name for name in names if subprocess.run([*command, name], cwd=ROOT).returncode]
+    return f"Findings in {', '.join(failed)}: see {OUTPUT}" if failed else None
+
+
+if __name__ == "__main__":
+    sys.exit(main())
