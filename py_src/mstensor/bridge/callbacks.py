@@ -1,0 +1,69 @@
+"""JavaScript functions as Python callables."""
+
+import asyncio
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from .encode import Encoder
+from .handles import Handles
+from .host import Host
+
+# Past about 170 levels, Pyodide runs out of stack and returns undefined.
+MAX_CALLBACK_DEPTH = 32
+
+
+class JavaScriptError(Exception):
+    """A JavaScript callback threw or rejected."""
+
+
+class PendingResult(asyncio.Future[Any]):
+    """The result of a callback that has not settled yet."""
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "this callback's result must be awaited: it returned a promise, "
+            "or Python runs in a worker, where every callback does"
+        )
+
+
+class Callbacks:
+    def __init__(self, host: Host, handles: Handles, by_value: bool) -> None:
+        self._host = host
+        self._handles = handles
+        self._by_value = by_value
+        self._waiting: dict[int, PendingResult] = {}
+        self._depth = 0
+
+    def wrap(self, callback: int) -> Callable[..., Any]:
+        def call_javascript(*arguments: Any, **keywords: Any) -> Any:
+            return self._invoke(callback, [*arguments, keywords] if keywords else list(arguments))
+
+        weakref.finalize(call_javascript, self._host.forget, callback)
+        return call_javascript
+
+    def settle(self, invocation: int, outcome: Callable[[], Any]) -> None:
+        result = self._waiting.pop(invocation)
+        if result.cancelled():
+            return
+        try:
+            result.set_result(outcome())
+        except Exception as error:
+            result.set_exception(error.with_traceback(None))
+
+    def _invoke(self, callback: int, arguments: list[Any]) -> Any:
+        if self._depth >= MAX_CALLBACK_DEPTH:
+            raise RecursionError(
+                f"JavaScript and Python may call each other at most {MAX_CALLBACK_DEPTH} deep"
+            )
+        packet = Encoder(self._handles, self._by_value, lend=True).packet([arguments], self._host)
+        invocation = self._handles.next_id()
+        result = self._waiting[invocation] = PendingResult()
+        self._depth += 1
+        try:
+            self._host.invoke(callback, invocation, packet)
+            return result.result() if result.done() else result
+        finally:
+            self._depth -= 1
+            # Or a raised exception, its traceback and this frame would keep one another alive.
+            del result

@@ -1,0 +1,180 @@
+"""Python values to messages for JavaScript; js/wire/decode.ts reads them."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Mapping
+from json.encoder import encode_basestring_ascii as quote
+from sys import getrefcount
+from typing import Any
+from weakref import getweakrefcount
+
+import numpy as np
+
+from ..dtypes import DATA_TYPES, Array
+from ..limits import MAX_RANK, MAX_TENSOR_BYTES
+from ..quant_param import QuantParam
+from ..tensor import Tensor
+from .handles import Handles
+from .host import MAX_NESTING, Host, address_of
+from .members import method_names
+from .quant_fields import to_fields
+
+_MAX_SAFE_INTEGER = 2**53 - 1
+_DTYPE_NUMBERS = {dtype: int(member) for dtype, member in DATA_TYPES.items()}
+# What getrefcount says of an item that only its container holds. Values travel as a container
+# and a key for this reason: how a local variable counts differs between Python versions.
+_SOLE_OWNER = 2
+
+
+class Encoder:
+    """Writes one message. No handle is kept unless all of it can be written."""
+
+    __slots__ = ("buffers", "by_value", "handles", "lend", "objects", "tensors")
+
+    def __init__(self, handles: Handles, by_value: bool, lend: bool = False) -> None:
+        self.handles = handles
+        self.by_value = by_value
+        # Arrays are shared even if Python can still reach them.
+        self.lend = lend or by_value
+        self.tensors: dict[int, Tensor | Array] = {}
+        self.objects: dict[int, object] = {}
+        self.buffers: list[Array] = []
+
+    def packet(self, box: list[Any], host: Host) -> object:
+        """The message for `box[0]`. An array that only the box holds is adopted, not copied."""
+        packet: object = self._item(box, 0, True, 0)
+        if self.buffers:
+            spans = [[address_of(array), array.nbytes] for array in self.buffers]
+            packet = host.pack(str(packet), str(spans))
+        self.handles.tensors.update(self.tensors)
+        self.handles.objects.update(self.objects)
+        return packet
+
+    def _item(self, owner: Any, key: Any, private: bool, depth: int) -> str:
+        private = private and getrefcount(owner[key]) == _SOLE_OWNER
+        value = owner[key]
+        if isinstance(value, np.ndarray):
+            return self._array(value, private)
+        if value is None:
+            return "null"
+        if isinstance(value, bool | np.bool_):
+            return "true" if value else "false"
+        if isinstance(value, int | np.integer) and not isinstance(value, np.timedelta64):
+            return _integer(value)
+        if isinstance(value, float | np.floating):
+            return _real(float(value))
+        if isinstance(value, str):
+            return quote(value)
+        if isinstance(value, Tensor):
+            return self._tensor(value)
+        if isinstance(value, bytes | bytearray | memoryview):
+            flat = value.tobytes() if isinstance(value, memoryview) else value
+            return f'{{"bytes":{self._buffer(np.frombuffer(flat, np.uint8))}}}'
+        if isinstance(value, np.generic):
+            raise TypeError(
+                f"JavaScript has no number for NumPy's {value.dtype}; "
+                "return its parts, such as .real and .imag, or str() of it"
+            )
+        return self._compound(value, private, depth + 1)
+
+    def _compound(self, value: Any, private: bool, depth: int) -> str:
+        if depth > MAX_NESTING:
+            raise ValueError(
+                f"expected containers nested at most {MAX_NESTING} deep; "
+                "the value is deeper, or holds itself"
+            )
+        private = private and type(value) in (tuple, list, dict)
+        if isinstance(value, tuple | list):
+            items = [self._item(value, index, private, depth) for index in range(len(value))]
+            return f"[{','.join(items)}]"
+        if isinstance(value, dict):
+            return self._mapping(value, private, depth)
+        if isinstance(value, QuantParam):
+            return self._mapping(to_fields(value), False, depth)
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            return self._mapping(fields, False, depth)
+        handle = self.handles.next_id()
+        self.objects[handle] = value
+        node = {"object": handle, "methods": method_names(value), "callable": callable(value)}
+        return json.dumps(node)
+
+    def _mapping(self, value: Mapping[Any, Any], private: bool, depth: int) -> str:
+        keys = {_key(key): key for key in value}
+        if len(keys) != len(value):
+            raise TypeError("two keys of a dict, such as 1 and '1', are one key in JavaScript")
+        entries = [
+            f"[{text},{self._item(value, key, private, depth)}]" for text, key in keys.items()
+        ]
+        return f'{{"dict":[{",".join(entries)}]}}'
+
+    def _array(self, array: Array, private: bool) -> str:
+        usable = (
+            type(array) is np.ndarray
+            and array.flags.carray
+            and array.dtype in _DTYPE_NUMBERS
+            and 0 < array.nbytes <= MAX_TENSOR_BYTES
+            and array.ndim <= MAX_RANK
+        )
+        if usable and self.lend:
+            array = array.view()
+        elif not (usable and private and _owns_its_memory(array)):
+            # Tensor refuses what no tensor can hold, and copies what is not in its layout.
+            converted = Tensor(array).numpy()
+            array = converted.copy() if np.may_share_memory(converted, array) else converted
+        return f"{{{self._storage(array, array)}}}"
+
+    def _tensor(self, tensor: Tensor) -> str:
+        params = self._item([tensor.quant_params], 0, False, 0)
+        return (
+            f'{{{self._storage(tensor, tensor.numpy())},"name":{quote(tensor.name)},'
+            f'"format":{int(tensor.format)},"quantParams":{params},'
+            f'"quantAxis":{json.dumps(tensor.quant_axis)}}}'
+        )
+
+    def _storage(self, held: Tensor | Array, array: Array) -> str:
+        layout = f'"dtype":{_DTYPE_NUMBERS[array.dtype]},"shape":{list(array.shape)}'
+        if self.by_value:
+            return f'"copy":{self._buffer(array)},{layout}'
+        handle = self.handles.next_id()
+        self.tensors[handle] = held
+        return f'"tensor":{handle},"address":{address_of(array)},{layout}'
+
+    def _buffer(self, array: Array) -> int:
+        self.buffers.append(array)
+        return len(self.buffers) - 1
+
+
+def _owns_its_memory(array: Array) -> bool:
+    """Whether the only way to the memory is through `array`, which spans all of it."""
+    if getweakrefcount(array):
+        return False
+    if array.base is None:
+        return array.flags.owndata
+    return (
+        type(array.base) is np.ndarray
+        and getrefcount(array.base) == _SOLE_OWNER
+        and array.base.nbytes == array.nbytes
+        and _owns_its_memory(array.base)
+    )
+
+
+def _integer(value: int | np.integer[Any]) -> str:
+    number = int(value)
+    is_64_bit = isinstance(value, np.integer) and value.itemsize == 8
+    if is_64_bit or abs(number) > _MAX_SAFE_INTEGER:
+        return f'{{"bigint":"{number:#x}"}}'
+    return str(number)
+
+
+def _real(value: float) -> str:
+    return repr(value) if math.isfinite(value) else f'{{"number":"{json.dumps(value)}"}}'
+
+
+def _key(key: object) -> str:
+    if isinstance(key, str):
+        return quote(key)
+    if isinstance(key, int | np.integer) and not isinstance(key, bool):
+        return f'"{int(key)}"'
+    raise TypeError(f"expected dict keys that are str or int, got {key!r}; return list(d.items())")

@@ -1,0 +1,110 @@
+"""Where JavaScript enters Python."""
+
+import asyncio
+import json
+from collections.abc import Awaitable
+from inspect import isawaitable
+from typing import Any
+
+import numpy as np
+
+from .callbacks import Callbacks, JavaScriptError
+from .decode import Decoder
+from .encode import Encoder
+from .failures import describe
+from .handles import Handles
+from .hints import NO_HINT, hints_for
+from .host import Deferred, Host, Port
+from .services import Services
+
+_parse = json.JSONDecoder().raw_decode
+
+
+class Bridge:
+    """One runtime's side of the wire. With `by_value`, results are copied out, not held."""
+
+    def __init__(self, host: Host, by_value: bool, first_handle: int) -> None:
+        self._host = host
+        self._by_value = by_value
+        self._handles = Handles(first_handle)
+        self._callbacks = Callbacks(host, self._handles, by_value)
+        self._services = Services(host, self._handles)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.release = self._handles.release
+
+    def call(self, text: str, port: Port) -> object:
+        """Run a request. The reply is a packet, or a Deferred for one."""
+        try:
+            (target, name, arguments, keywords), decoder = self._open(text, port)
+            function: Any = self._handles.object(target) if target else self._services
+            if name is not None:
+                function = getattr(function, name)
+            positional, named = hints_for(function)
+            arguments = decoder.value(arguments, positional)
+            keywords = decoder.value(keywords, named) if keywords else {}
+            try:
+                box = [function(*arguments, **keywords)]
+            except BaseException:
+                self._copy_back(decoder)
+                raise
+            del arguments, keywords
+            if type(box[0]) is not np.ndarray and isawaitable(box[0]):
+                return self._start(box.pop(), decoder)
+            return self._reply(box, decoder)
+        except BaseException as error:  # SystemExit would end the interpreter.
+            return describe(error, self._handles)
+
+    def settle(self, invocation: int, text: str, port: Port) -> None:
+        """Take a callback's reply."""
+        (failure, value), decoder = self._open(text, port)
+
+        def outcome() -> Any:
+            if failure is not None:
+                raise JavaScriptError(failure)
+            return decoder.value(value, NO_HINT)
+
+        self._callbacks.settle(invocation, outcome)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        self._handles.tensors.clear()
+        self._handles.objects.clear()
+
+    def _open(self, text: str, port: Port) -> tuple[Any, Decoder]:
+        message, callbacks = _parse(text)[0]
+        # Wrapped before anything can fail, since JavaScript keeps each until its wrapper dies.
+        wrapped = {callback: self._callbacks.wrap(callback) for callback in callbacks}
+        return message, Decoder(self._handles, port, wrapped)
+
+    def _copy_back(self, decoder: Decoder) -> None:
+        if decoder.copies and not self._by_value:
+            decoder.copy_back()
+
+    def _reply(self, box: list[Any], decoder: Decoder) -> object:
+        self._copy_back(decoder)
+        return Encoder(self._handles, self._by_value).packet(box, self._host)
+
+    def _start(self, awaitable: Awaitable[Any], decoder: Decoder) -> Deferred:
+        deferred = self._host.defer()
+        # Eager, so that calls start in the order in which they were made.
+        options: dict[str, Any] = {"loop": asyncio.get_event_loop(), "eager_start": True}
+        task = asyncio.Task(self._finish(awaitable, decoder, deferred), **options)
+        if not task.done():
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+        return deferred
+
+    async def _finish(
+        self, awaitable: Awaitable[Any], decoder: Decoder, deferred: Deferred
+    ) -> None:
+        try:
+            try:
+                box = [await awaitable]
+            except BaseException:
+                self._copy_back(decoder)
+                raise
+            packet = self._reply(box, decoder)
+        except BaseException as error:
+            packet = describe(error, self._handles)
+        deferred.resolve(packet)

@@ -1,0 +1,35 @@
+"""Python exceptions as messages for JavaScript."""
+
+import json
+import traceback
+from pathlib import Path
+
+from .handles import DisposedError, Handles
+
+_BRIDGE_FOLDER = Path(__file__).parent.name
+
+
+def describe(error: BaseException, handles: Handles) -> str:
+    """The error's node: text alone, so that it keeps no Python object alive."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [
+        frame for frame in report.stack if f"mstensor/{_BRIDGE_FOLDER}/" not in frame.filename
+    ]
+    kind, message = type(error).__name__, str(report)
+    if isinstance(error, MemoryError):
+        kind = "MemoryError"
+        message = (
+            f"out of memory{f' ({message})' if message else ''}: {len(handles.tensors)} tensors "
+            f"are live and hold {handles.tensor_bytes()} bytes. Free each one with dispose() or "
+            "a `using` declaration; the garbage collector cannot see Python's heap filling"
+        )
+    elif isinstance(error, SyntaxError):
+        message = str(error)
+    return json.dumps(
+        {
+            "error": kind,
+            "message": message,
+            "traceback": "".join(report.format()),
+            "disposed": isinstance(error, DisposedError),
+        }
+    )

@@ -1,0 +1,47 @@
+"""What JavaScript offers the bridge; js/python/interpreter.ts is the other side."""
+
+import ctypes
+from typing import Protocol
+
+from ..dtypes import Array
+
+# Containers inside containers, in either direction. Deep native recursion kills Pyodide.
+MAX_NESTING = 64
+
+
+class Port(Protocol):
+    """The buffers that came with a message."""
+
+    def fill(self, index: int, address: int, size: int) -> None: ...
+
+    def drain(self, index: int, address: int, size: int) -> None: ...
+
+
+class Deferred(Protocol):
+    def resolve(self, packet: object) -> None: ...
+
+
+class Host(Protocol):
+    def pack(self, text: str, spans: str) -> object:
+        """A packet of `text` and a copy of each [address, size] in the JSON list `spans`."""
+
+    def defer(self) -> Deferred:
+        """A stand-in for a reply that comes later."""
+
+    def invoke(self, callback: int, invocation: int, packet: object) -> None:
+        """Run a JavaScript function. Its reply goes to `Bridge.settle`, now or later."""
+
+    def forget(self, callback: int) -> None: ...
+
+    def download(self, bundle: str, path: str) -> bool:
+        """Fetch a bundle of Python code to `path`, blocking; false if it is installed already."""
+
+
+def address_of(array: Array) -> int:
+    """Where a contiguous array's data starts."""
+    try:
+        # Several times as fast as the array interface, but it needs a writable byte.
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    except (TypeError, ValueError):
+        address: int = array.__array_interface__["data"][0]
+        return address

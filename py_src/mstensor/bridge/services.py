@@ -1,0 +1,98 @@
+"""The functions behind the Runtime's methods, called like any of the user's."""
+
+import importlib
+import importlib.machinery
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mstensor
+
+from ..dtypes import DataTypeLike
+from ..quant_param import QuantParam
+from ..tensor import Tensor, derive
+from . import user_code
+from .handles import Handles
+from .host import Host
+
+
+class Services:
+    module = staticmethod(user_code.module_from_source)
+    import_module = staticmethod(importlib.import_module)
+    write_files = staticmethod(user_code.write_files)
+    install_packages = staticmethod(user_code.install_packages)
+    get_attribute = staticmethod(getattr)
+    set_attribute = staticmethod(setattr)
+
+    def __init__(self, host: Host, handles: Handles) -> None:
+        self._handles = handles
+        # One finder an interpreter, though runtimes may come and go on it.
+        sys.meta_path[:] = [
+            *(finder for finder in sys.meta_path if not isinstance(finder, _TranslatorFinder)),
+            _TranslatorFinder(host),
+        ]
+
+    def restore_module(self, handle: int, service: str, argument: str) -> object:
+        """Give a module back its handle, after a worker has restarted."""
+        module = getattr(self, service)(argument)
+        if isinstance(module, type(sys)):
+            self._handles.objects[handle] = module
+            return None
+
+        async def when_done() -> None:
+            self._handles.objects[handle] = await module
+
+        return when_done()
+
+    def stats(self) -> dict[str, int]:
+        return {"tensors": len(self._handles.tensors), "bytes": self._handles.tensor_bytes()}
+
+    @staticmethod
+    def zeros(
+        name: str,
+        shape: list[int],
+        dtype: int,
+        format: int,
+        quant_params: list[QuantParam],
+        quant_axis: int | None,
+    ) -> Tensor:
+        tensor = Tensor.zeros(shape, dtype, name=name, format=format)
+        if not quant_params:
+            return tensor
+        return derive(tensor, tensor.numpy(), quant_params=quant_params, quant_axis=quant_axis)
+
+    @staticmethod
+    def clone(tensor: Tensor) -> Tensor:
+        return tensor.clone()
+
+    @staticmethod
+    def from_sequence(values: Sequence[float], dtype: DataTypeLike | None = None) -> Tensor:
+        """The annotation makes every JavaScript number a float; bigints stay ints."""
+        return mstensor.ops.from_sequence(values, dtype)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """A dotted name is a function in a module of this package, imported on first use."""
+        module, dot, function = name.rpartition(".")
+        if not dot:
+            raise AttributeError(name)
+        found: Callable[..., Any] = getattr(importlib.import_module(f"mstensor.{module}"), function)
+        vars(self)[name] = found
+        return found
+
+
+class _TranslatorFinder:
+    """Fetches the translator when it is first imported: most pages never need it."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> Any:
+        if name != "mstensor.translate":
+            return None
+        with tempfile.NamedTemporaryFile() as archive:
+            if self._host.download("translator", archive.name):
+                shutil.unpack_archive(archive.name, "/", "gztar", filter="data")
+        importlib.invalidate_caches()
+        return importlib.machinery.PathFinder.find_spec(name, path)

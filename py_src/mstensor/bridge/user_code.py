@@ -1,0 +1,109 @@
+"""The user's own Python: source text, files and wheels."""
+
+import ast
+import importlib
+import itertools
+import linecache
+import re
+import sys
+import tempfile
+import textwrap
+import weakref
+from collections.abc import Awaitable, Mapping
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+from urllib.parse import unquote
+
+_module_numbers = itertools.count(1)
+_written: set[str] = set()
+
+
+def module_from_source(source: str) -> ModuleType | Awaitable[ModuleType]:
+    """Run `source` as a new module; awaitable if it awaits at its top level."""
+    if not isinstance(source, str):
+        raise TypeError(f"expected Python source as a string, got {type(source).__name__}")
+    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
+    # Code in an indented template literal. Other code is left alone, strings and all.
+    if source.lstrip("\n").startswith((" ", "\t")):
+        source = textwrap.dedent(source)
+    number = next(_module_numbers)
+    module, filename = ModuleType(f"mstensor_module_{number}"), f"<module {number}>"
+    lines = [f"{line}\n" for line in source.split("\n")]
+    linecache.cache[filename] = (len(source), None, lines, filename)
+    # Dataclasses and pickle look a module up by name. A proxy lets it go with its handle.
+    sys.modules[module.__name__] = weakref.proxy(module)
+    weakref.finalize(module, sys.modules.pop, module.__name__, None)
+    # The lines stay while any function of the module does, for its tracebacks.
+    vars(module)["__source__"] = keeper = _SourceKeeper()
+    weakref.finalize(keeper, linecache.cache.pop, filename, None)
+    code = compile(source, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    running = eval(code, vars(module))
+    return module if running is None else _when_done(running, module)
+
+
+class _SourceKeeper:
+    """Lives as long as a module's globals."""
+
+
+async def _when_done(running: Awaitable[object], module: ModuleType) -> ModuleType:
+    await running
+    return module
+
+
+def write_files(files: Mapping[str, str | bytes]) -> None:
+    """Put files in the working directory, and that on sys.path."""
+    root = Path.cwd()
+    contents = {root / _relative(name): _as_bytes(name, data) for name, data in files.items()}
+    if any(path.is_file() and path.read_bytes() != data for path, data in contents.items()):
+        _forget_imports()
+    for path, data in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        _written.add(str(path))
+    if str(root) not in sys.path:
+        sys.path.insert(0, str(root))
+    importlib.invalidate_caches()
+
+
+def _relative(name: str) -> PurePosixPath:
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        raise ValueError(f"files: expected a relative path without '..', got {name!r}")
+    return path
+
+
+def _as_bytes(name: str, data: object) -> bytes:
+    if isinstance(data, str):
+        return data.encode()
+    try:
+        return bytes(memoryview(data))  # type: ignore[arg-type]
+    except TypeError:
+        raise TypeError(
+            f"files: expected text or bytes for {name!r}, got {type(data).__name__}"
+        ) from None
+
+
+def _forget_imports() -> None:
+    """Make the next import read the files again: any of them may have used the changed one."""
+    for name, module in list(sys.modules.items()):
+        if getattr(module, "__dict__", {}).get("__file__") in _written:
+            del sys.modules[name]
+    for path in map(Path, _written):
+        linecache.cache.pop(str(path), None)
+        for cached in path.parent.glob("__pycache__/*.pyc"):
+            cached.unlink()
+
+
+async def install_packages(packages: list[str | tuple[str, bytes]], index: str | None) -> None:
+    """Install wheels and their dependencies. One that needs another NumPy is an error."""
+    importlib.invalidate_caches()
+    micropip = importlib.import_module("micropip")
+    with tempfile.TemporaryDirectory() as folder:
+        requirements = []
+        for package in packages:
+            if not isinstance(package, str):
+                wheel = Path(folder, unquote(PurePosixPath(package[0]).name))
+                wheel.write_bytes(package[1])
+                package = f"emfs:{wheel}"
+            requirements.append(package)
+        await micropip.install(requirements, index_urls=index)
