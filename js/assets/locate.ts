@@ -1,0 +1,41 @@
+import { describe } from "../describe.js";
+import { absoluteUrl } from "./platform.js";
+
+/** Gzipped tars of Python code. */
+export type Bundle = "numpy" | "mstensor" | "translator" | "micropip";
+export type RuntimeFile = Bundle | "loader" | "wasm" | "stdlib" | "worker";
+
+export interface Asset {
+  /** Within `dist/`. It changes whenever the content does. */
+  readonly path: string;
+  readonly url: string;
+  readonly size: number;
+}
+
+export type Manifest<Name extends string> = Readonly<Record<Name, Asset>>;
+
+/** The same files under the base URL `assets`, if one is given. */
+export async function locate<Name extends string>(
+  manifest: Manifest<Name>,
+  assets: string | URL | undefined,
+): Promise<Manifest<Name>> {
+  if (assets === undefined) return manifest;
+  if (typeof assets !== "string" && !(assets instanceof URL)) {
+    throw new TypeError(`assets: expected a URL, got ${describe(assets)}`);
+  }
+  const base = new URL(await absoluteUrl(assets));
+  base.pathname = base.pathname.replace(/\/?$/, "/");
+  const moved = Object.entries<Asset>(manifest).map(([name, asset]) => [
+    name,
+    { ...asset, url: new URL(asset.path, base).href },
+  ]);
+  return Object.fromEntries(moved);
+}
+
+export function assetError({ url }: Asset, fault: string, cause?: unknown): Error {
+  return new Error(
+    `mstensor could not load ${url}: ${fault}. Serve the files of the package's dist/ folder ` +
+      "unchanged, and pass that folder's URL as `assets` if they are not beside the script",
+    { cause },
+  );
+}

@@ -1,0 +1,11 @@
+export type { Progress } from "./assets/parts.js";
+export { DisposedError, PythonError, RuntimeCrashedError } from "./errors.js";
+export type { ImageOptions } from "./runtime/images.js";
+export { load } from "./runtime/load.js";
+export type { TensorRecord } from "./runtime/record.js";
+export type { LoadOptions, ReadOptions, Runtime, Stats } from "./runtime/types.js";
+export type { TensorSpec } from "./tensor/create.js";
+export { DataType, Format } from "./tensor/dtypes.js";
+export type { QuantParam } from "./tensor/metadata.js";
+export type { MSTensor } from "./tensor/tensor.js";
+export type { PyObject } from "./wire/py-object.js";

@@ -1,0 +1,11 @@
+// Written by scripts/build.mjs. Each URL is spelt out, so that bundlers copy its file.
+
+declare module "mstensor:runtime-files" {
+  const files: import("./assets/locate.js").Manifest<import("./assets/locate.js").RuntimeFile>;
+  export default files;
+}
+
+declare module "mstensor:engine-files" {
+  const files: import("./assets/locate.js").Manifest<"engine" | "engineWasm">;
+  export default files;
+}

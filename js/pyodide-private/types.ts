@@ -1,0 +1,16 @@
+// This folder holds every use of a private name of Pyodide or Emscripten.
+import type { PyodideAPI } from "pyodide";
+
+export interface EmscriptenModule {
+  HEAPU8: Uint8Array;
+  FS: PyodideAPI["FS"];
+  wasmTable: WebAssembly.Table;
+  growMemory(size: number): void;
+  loadDynamicLibrary(path: string, flags: { global: boolean; nodelete: boolean }): void;
+  onRuntimeInitialized?: () => void;
+}
+
+export interface Internals {
+  _module: EmscriptenModule;
+  _api: { on_fatal?: (error: Error) => void };
+}

@@ -1,0 +1,104 @@
+// The ways to a Pyodide that can import NumPy and our package.
+import type { PyodideAPI } from "pyodide";
+import { importScript } from "../assets/download.js";
+import type { Supply } from "../assets/parts.js";
+import type * as LoaderModule from "../pyodide-private/loader.js";
+import { PACKAGE_FOLDER, unpack } from "./bundles.js";
+import { SnapshotStore } from "./snapshot-store.js";
+
+type Loader = typeof LoaderModule;
+
+// The native modules that `import numpy` needs. The others are linked when first imported.
+const LINKED_AT_START = /\/(_multiarray_umath|_umath_linalg)\.[^/]*\.so$/;
+// A worker's small stack ends before Python's default limit, and that is fatal.
+const WORKER_RECURSION_LIMIT = 300;
+
+export interface Booted {
+  pyodide: PyodideAPI;
+  restored: boolean;
+}
+
+export async function boot(supply: Supply, cache: boolean): Promise<Booted> {
+  const store = cache && SnapshotStore.isAvailable() ? new SnapshotStore(supply.files) : undefined;
+  const [loader, memory] = await Promise.all([
+    importScript<Loader>(supply.files.loader),
+    store?.read(),
+  ]);
+  const restored = memory && (await restore(loader, supply, memory).catch(() => store?.clear()));
+  const pyodide = restored ?? (await startAfresh(loader, supply));
+  // Or a package that depends on NumPy would bring Pyodide's own build in over ours.
+  pyodide.loadedPackages.numpy = "mstensor";
+  if ("WorkerGlobalScope" in globalThis) {
+    run(pyodide, `import sys; sys.setrecursionlimit(${WORKER_RECURSION_LIMIT})`);
+  }
+  return { pyodide, restored: !!restored };
+}
+
+/** Adds our package to a Pyodide that the page already has, and NumPy only if it has none. */
+export async function adopt(pyodide: PyodideAPI, supply: Supply): Promise<void> {
+  const ours = supply.get("mstensor");
+  if (!run(pyodide, "import importlib.util; importlib.util.find_spec('numpy') is not None")) {
+    // Our wheel suits every Pyodide with the same major version, which names its ABI.
+    const major = pyodide.version.split(".")[0];
+    if (supply.files.wasm.path.startsWith(`pyodide-${major}.`)) {
+      unpack(pyodide.FS, await supply.get("numpy"));
+      pyodide.loadedPackages.numpy = "mstensor";
+    } else await pyodide.loadPackage("numpy", { messageCallback() {} });
+  }
+  unpack(pyodide.FS, await ours);
+  importPackage(pyodide);
+}
+
+/** Starts an interpreter that runs nothing of the user's, and stores its memory. */
+export async function makeSnapshot(supply: Supply): Promise<void> {
+  const loader = await importScript<Loader>(supply.files.loader);
+  const pyodide = await loader.startPyodide(supply, { prepare: (fs) => prepare(fs, supply) });
+  importPackage(pyodide);
+  run(pyodide, "from mstensor.bridge import snapshot; snapshot.before_taking()");
+  await new SnapshotStore(supply.files).write(loader.takeSnapshot(pyodide));
+}
+
+async function startAfresh(loader: Loader, supply: Supply): Promise<PyodideAPI> {
+  const [pyodide, ...bundles] = await Promise.all([
+    loader.startPyodide(supply),
+    supply.get("numpy"),
+    supply.get("mstensor"),
+  ]);
+  for (const tar of bundles) unpack(pyodide.FS, tar);
+  importPackage(pyodide);
+  return pyodide;
+}
+
+async function restore(loader: Loader, supply: Supply, memory: Uint8Array): Promise<PyodideAPI> {
+  const pyodide = await loader.startPyodide(supply, {
+    memory,
+    prepare: (fs) => prepare(fs, supply),
+  });
+  run(pyodide, "from mstensor.bridge import snapshot; snapshot.after_restoring()");
+  return pyodide;
+}
+
+async function prepare(fs: PyodideAPI["FS"], supply: Supply): Promise<string[]> {
+  const bundles = await Promise.all([supply.get("numpy"), supply.get("mstensor")]);
+  return bundles.flatMap((tar) => unpack(fs, tar)).filter((path) => LINKED_AT_START.test(path));
+}
+
+function importPackage(pyodide: PyodideAPI): void {
+  run(
+    pyodide,
+    `import importlib, sys
+if "${PACKAGE_FOLDER}" not in sys.path: sys.path.append("${PACKAGE_FOLDER}")
+importlib.invalidate_caches()
+import mstensor.bridge.endpoint`,
+  );
+}
+
+/** Runs in a namespace of its own, and leaves the page's globals alone. */
+function run(pyodide: PyodideAPI, code: string): unknown {
+  const globals = pyodide.toPy({});
+  try {
+    return pyodide.runPython(code, { globals });
+  } finally {
+    globals.destroy();
+  }
+}

@@ -1,0 +1,176 @@
+// The JavaScript side of py_src/mstensor/bridge/host.py and endpoint.py.
+import type { PyodideAPI } from "pyodide";
+import type { PyCallable, PyProxy } from "pyodide/ffi";
+import { assetError, type Bundle } from "../assets/locate.js";
+import type { Supply } from "../assets/parts.js";
+import { DisposedError, RuntimeCrashedError } from "../errors.js";
+import { heapOf, onFatalError } from "../pyodide-private/instance.js";
+import type { CallbackTarget, Channel, Packet } from "../wire/packet.js";
+import { unpack } from "./bundles.js";
+
+export interface InterpreterOptions {
+  supply: Supply;
+  readBlocking(url: string): Uint8Array;
+  /** Results are copied out rather than held, and handles count from this number. */
+  byValueFrom?: number;
+  onEnd(reason: Error): void;
+}
+
+class Deferred {
+  resolve!: (reply: Packet | string) => void;
+  reject!: (reason: Error) => void;
+  readonly promise = new Promise<Packet | string>((resolve, reject) => {
+    this.resolve = resolve;
+    this.reject = reject;
+  });
+}
+
+interface Live {
+  pyodide: PyodideAPI;
+  bridge: PyProxy;
+  call: PyCallable;
+  release: PyCallable;
+}
+
+const NO_BYTES = new Uint8Array();
+const NO_BUFFERS: readonly Uint8Array[] = [];
+
+/** A Python interpreter on this thread. */
+export class Interpreter implements Channel {
+  #live: Live | undefined;
+  #ending: Error | undefined;
+  #heap: Uint8Array = NO_BYTES;
+  readonly #pending = new Set<Deferred>();
+  readonly #installed = new Set<Bundle>();
+  readonly #options: InterpreterOptions;
+
+  constructor(pyodide: PyodideAPI, callbacks: CallbackTarget, options: InterpreterOptions) {
+    this.#options = options;
+    const { byValueFrom } = options;
+    const endpoint = pyodide.pyimport("mstensor.bridge.endpoint");
+    const bridge = endpoint.Bridge(this.#host(callbacks), !!byValueFrom, byValueFrom ?? 1);
+    endpoint.destroy();
+    this.#live = { pyodide, bridge, call: bridge.call, release: bridge.release };
+    onFatalError(pyodide, (cause) => {
+      const message = `Python crashed (${cause.message}); load() starts a new runtime`;
+      this.#end(new RuntimeCrashedError(message, { cause }));
+    });
+  }
+
+  get pyodide(): PyodideAPI {
+    return this.#enter().pyodide;
+  }
+
+  heap(): Uint8Array {
+    if (this.#heap.length === 0) this.#heap = heapOf(this.pyodide);
+    return this.#heap;
+  }
+
+  call(request: Packet): Packet | Promise<Packet> {
+    const { call } = this.#enter();
+    let reply: Packet | string | Deferred;
+    try {
+      reply = call(request.text, this.#port(request));
+    } catch (error) {
+      throw this.#ending ?? error;
+    }
+    if (!(reply instanceof Deferred)) {
+      // A callback may have crashed or disposed of the runtime under this call.
+      this.#enter();
+      return asPacket(reply);
+    }
+    const deferred = reply;
+    return deferred.promise.then(asPacket).finally(() => this.#pending.delete(deferred));
+  }
+
+  release(handle: number): void {
+    try {
+      this.#live?.release(handle);
+    } catch (error) {
+      if (!this.#ending) throw error;
+    }
+  }
+
+  async install(bundle: Bundle): Promise<void> {
+    const tar = this.#installed.has(bundle) || (await this.#options.supply.get(bundle));
+    if (tar === true || this.#installed.has(bundle)) return;
+    unpack(this.pyodide.FS, tar);
+    this.#installed.add(bundle);
+  }
+
+  dispose(): void {
+    const live = this.#live;
+    this.#end(new DisposedError("this runtime was disposed; load() starts a new one"));
+    live?.bridge.close();
+    // Later, because a callback that disposes of its runtime still has to return through Python.
+    if (live) queueMicrotask(() => live.bridge.destroy());
+  }
+
+  #enter(): Live {
+    if (this.#live) return this.#live;
+    throw this.#ending;
+  }
+
+  #end(reason: Error): void {
+    if (this.#ending) return;
+    this.#ending = reason;
+    this.#live = undefined;
+    this.#heap = NO_BYTES;
+    for (const deferred of this.#pending) deferred.reject(reason);
+    this.#options.onEnd(reason);
+  }
+
+  #port({ buffers, writeBack }: Packet): object | undefined {
+    if (buffers.length === 0) return undefined;
+    return {
+      fill: (index: number, address: number, size: number) => {
+        const bytes = buffers[index] as Uint8Array;
+        if (bytes.length !== size) throw new TypeError("a buffer was detached during the call");
+        this.heap().set(bytes, address);
+      },
+      drain: (index: number, address: number, size: number) =>
+        writeBack?.(index, this.heap().subarray(address, address + size)),
+    };
+  }
+
+  #host(callbacks: CallbackTarget): object {
+    return {
+      pack: (text: string, spans: string): Packet => ({
+        text,
+        buffers: (JSON.parse(spans) as [number, number][]).map(
+          ([address, size]) => new Uint8Array(this.heap().subarray(address, address + size)),
+        ),
+      }),
+      defer: () => {
+        this.#enter();
+        const deferred = new Deferred();
+        // If the call that made it fails, nobody else listens.
+        deferred.promise.catch(() => {});
+        this.#pending.add(deferred);
+        return deferred;
+      },
+      invoke: (callback: number, invocation: number, request: Packet | string) => {
+        this.#enter();
+        callbacks.invoke(callback, asPacket(request), (reply) =>
+          this.#live?.bridge.settle(invocation, reply.text, this.#port(reply)),
+        );
+        // Pyodide lets its own fatal error pass, rather than run on in a broken interpreter.
+        if (this.#ending) throw this.#ending.cause ?? this.#ending;
+      },
+      forget: (callback: number) => callbacks.forget(callback),
+      download: (bundle: Bundle, path: string): boolean => {
+        if (this.#installed.has(bundle)) return false;
+        const asset = this.#options.supply.files[bundle];
+        const bytes = this.#options.readBlocking(asset.url);
+        if (bytes.length !== asset.size) throw assetError(asset, "it is missing or damaged");
+        this.pyodide.FS.writeFile(path, bytes);
+        this.#installed.add(bundle);
+        return true;
+      },
+    };
+  }
+}
+
+function asPacket(reply: Packet | string): Packet {
+  return typeof reply === "string" ? { text: reply, buffers: NO_BUFFERS } : reply;
+}

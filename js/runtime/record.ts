@@ -1,0 +1,101 @@
+import { checkKeys } from "../describe.js";
+import { disposeWith } from "../disposal.js";
+import { type Bytes, isArrayBuffer, viewBytes } from "../tensor/bytes.js";
+import type { DataType, DataTypeLike, Format, FormatLike } from "../tensor/dtypes.js";
+import type { QuantParam } from "../tensor/metadata.js";
+import { type MSTensor, Tensor } from "../tensor/tensor.js";
+import type { PyObject } from "../wire/py-object.js";
+import { andThen, type Session } from "../wire/session.js";
+import { asKeywords } from "./ops.js";
+import type { Result } from "./types.js";
+
+/** What a record's fields take. They need not agree with each other until `toTensor`. */
+export interface RecordFields {
+  name: string;
+  dataType: DataTypeLike;
+  dims: readonly number[];
+  format: FormatLike;
+  data: Bytes;
+  quantParams: readonly Partial<QuantParam>[];
+  nodeType: number;
+}
+
+interface RecordMethods<Remote extends boolean> extends Disposable {
+  /** Sets all of these fields, or on an error none. */
+  update(fields: Partial<RecordFields>): Result<void, Remote>;
+  toBytes(): Result<ArrayBuffer, Remote>;
+  toTensor(quantAxis?: number): Result<MSTensor, Remote>;
+  dispose(): void;
+}
+
+/** MindIR's tensor. Each read gives a copy. */
+export interface TensorRecord extends RecordMethods<false> {
+  name: string;
+  nodeType: number;
+  get dataType(): DataType;
+  set dataType(value: RecordFields["dataType"]);
+  get dims(): number[];
+  set dims(value: RecordFields["dims"]);
+  get format(): Format;
+  set format(value: RecordFields["format"]);
+  get data(): ArrayBuffer;
+  set data(value: RecordFields["data"]);
+  get quantParams(): QuantParam[];
+  set quantParams(value: RecordFields["quantParams"]);
+}
+
+/** A record in a worker. An assignment could not report its error, so fields change by `update`. */
+export type RemoteTensorRecord = RecordMethods<true> & {
+  readonly [Field in keyof RecordFields]: Promise<TensorRecord[Field]>;
+};
+
+const FIELDS: Record<keyof RecordFields, string> = {
+  name: "name",
+  dataType: "data_type",
+  dims: "dims",
+  format: "format",
+  data: "data",
+  quantParams: "quant_params",
+  nodeType: "node_type",
+};
+
+export function createRecord(session: Session, source: unknown = {}): unknown {
+  let made: unknown;
+  if (source instanceof Tensor) made = session.service("bridge.records.from_tensor", source);
+  else if (ArrayBuffer.isView(source) || isArrayBuffer(source)) {
+    made = session.service("bridge.records.from_bytes", viewBytes(source));
+  } else made = session.call(null, "bridge.records.create", [], keywords(source));
+  return andThen(made, (record: PyObject) => wrap(session, record));
+}
+
+function wrap(session: Session, record: PyObject): object {
+  const update = (fields: unknown) =>
+    session.call(null, "bridge.records.update", [record], keywords(fields));
+  const handle = {
+    update,
+    toBytes: () => record.to_bytes(),
+    toTensor: (quantAxis?: number) => record.to_tensor(quantAxis),
+    dispose: record.$dispose,
+  };
+  for (const [field, attribute] of Object.entries(FIELDS)) {
+    Object.defineProperty(handle, field, {
+      enumerable: true,
+      get: () => record.$get(attribute),
+      set(value) {
+        if (session.channel.remote) {
+          throw new TypeError(`a worker's record changes by \`await update({ ${field} })\``);
+        }
+        update({ [field]: value });
+      },
+    });
+  }
+  return Object.preventExtensions(disposeWith(handle, record.$dispose));
+}
+
+function keywords(fields: unknown): object {
+  checkKeys(fields, Object.keys(FIELDS), "record");
+  const given = Object.entries(asKeywords(fields as object));
+  return Object.fromEntries(
+    given.map(([key, value]) => [FIELDS[key as keyof RecordFields], value]),
+  );
+}

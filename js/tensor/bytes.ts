@@ -1,0 +1,45 @@
+import { classOf, describe, label } from "../describe.js";
+import { impliedType } from "./dtypes.js";
+import type { Metadata } from "./metadata.js";
+
+/** Raw bytes, or a typed array of the tensor's dtype. */
+export type Bytes = ArrayBufferLike | ArrayBufferView;
+
+// The code of upstream's static binding.
+const WRONG_SIZE = 1000013;
+
+export function isArrayBuffer(value: unknown): value is ArrayBufferLike {
+  return value instanceof ArrayBuffer || /^(Shared)?ArrayBuffer$/.test(classOf(value));
+}
+
+/** A byte view on a buffer, or on the part of one that a view covers. */
+export function viewBytes(source: Bytes): Uint8Array {
+  // A detached buffer has no length, and refuses views.
+  if (source.byteLength === 0) return new Uint8Array();
+  return ArrayBuffer.isView(source)
+    ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+    : new Uint8Array(source);
+}
+
+/** A byte view on `source`, which must suit the tensor in type and size. */
+export function checkedBytes(source: Bytes, metadata: Metadata, size: number): Uint8Array {
+  const { name, shape, type } = metadata;
+  const implied = impliedType(source);
+  const suits = implied
+    ? implied === type || implied.name === "uint8" || implied.array === type.array
+    : ArrayBuffer.isView(source) || isArrayBuffer(source);
+  // A Uint16Array is float16's bits, but a Float16Array is no uint16.
+  if (!suits || (implied?.name === "float16" && implied !== type)) {
+    throw new TypeError(
+      `${label(name)}: expected an ArrayBuffer, raw bytes or a ${type.array.name} ` +
+        `for ${type.name}, got ${describe(source)}`,
+    );
+  }
+  if (source.byteLength !== size) {
+    const message =
+      `${label(name)}: shape [${shape.join(", ")}] of ${type.name} needs ${size} bytes, ` +
+      `got ${source.byteLength}`;
+    throw Object.assign(new RangeError(message), { code: WRONG_SIZE });
+  }
+  return viewBytes(source);
+}

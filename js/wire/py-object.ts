@@ -1,0 +1,74 @@
+import { classOf, describe } from "../describe.js";
+import { disposeWith } from "../disposal.js";
+import { Tensor } from "../tensor/tensor.js";
+import type { Handle } from "./handle.js";
+
+// biome-ignore lint/suspicious/noExplicitAny: Python's types are not known here
+export type PyValue = any;
+
+/** A Python function, class or method. */
+export interface PyFunction {
+  (...args: PyValue[]): PyValue;
+  /** The same call, with an object of keyword arguments last. */
+  withKeywords(...args: [...PyValue[], Record<string, PyValue>]): PyValue;
+}
+
+/** A handle on a module or other Python object. Its public callables are its methods. */
+export type PyObject = Disposable & {
+  $get(name: string): PyValue;
+  $set(name: string, value: PyValue): PyValue;
+  $dispose(): void;
+} & { readonly [method: string]: PyValue };
+
+const handles = new WeakMap<object, Handle>();
+const methods = new WeakMap<object, [Handle, string]>();
+
+export function handleOf(value: object): Handle | undefined {
+  return handles.get(value);
+}
+
+/** The object and name behind a PyObject's method, so that Python gets its own function back. */
+export function methodOf(value: object): [Handle, string] | undefined {
+  return methods.get(value);
+}
+
+export function createPyObject(handle: Handle, names: string[], callable: boolean): PyObject {
+  const { session } = handle;
+  const object = callable ? bind(handle, null) : {};
+  const define = (name: string, value: unknown, enumerable: boolean) =>
+    Object.defineProperty(object, name, { value, enumerable, configurable: true });
+  // With a `then`, awaiting the object would call it.
+  for (const name of names.filter((name) => name !== "then")) {
+    const method = bind(handle, name);
+    methods.set(method, [handle, name]);
+    define(name, method, true);
+  }
+  define("$get", (name: string) => session.service("get_attribute", object, name), false);
+  define(
+    "$set",
+    (name: string, value: unknown) => session.service("set_attribute", object, name, value),
+    false,
+  );
+  define("$dispose", () => handle.release(), false);
+  handles.set(object, handle);
+  return disposeWith(object, () => handle.release()) as PyObject;
+}
+
+export function pyFunction(run: (args: unknown[], keywords?: object) => unknown): PyFunction {
+  // Not an arrow, so that `new py.Thing()` works as well as `py.Thing()`.
+  function call(...args: unknown[]) {
+    return run(args);
+  }
+  call.withKeywords = (...args: unknown[]) => {
+    const keywords = args.pop();
+    if (classOf(keywords) !== "Object" || keywords instanceof Tensor) {
+      throw new TypeError(`withKeywords: expected an object last, got ${describe(keywords)}`);
+    }
+    return run(args, keywords as object);
+  };
+  return call;
+}
+
+function bind(handle: Handle, name: string | null): PyFunction {
+  return pyFunction((args, keywords) => handle.session.call(handle, name, args, keywords));
+}

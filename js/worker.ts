@@ -1,0 +1,2 @@
+export type { SpawnOptions, WorkerRuntime } from "./runtime/types.js";
+export { spawn } from "./worker/spawn.js";
