@@ -1,0 +1,108 @@
+// Writes the npm package's part of dist/: the entry points, and the files that they fetch.
+import { createHash } from "node:crypto";
+import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { build } from "esbuild";
+
+const ENTRY_POINTS = ["index", "worker", "interop", "ohos", "tizen"];
+const COMMON = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
+
+async function emit(path, bytes) {
+  await mkdir(dirname(`dist/${path}`), { recursive: true });
+  await writeFile(`dist/${path}`, bytes);
+  return { path, size: bytes.length };
+}
+
+/** The hash in the name keeps a browser's cache from mixing two releases. */
+function emitHashed(stem, extension, bytes) {
+  const hash = createHash("sha256").update(bytes).digest("hex").slice(0, 10);
+  return emit(`${stem}-${hash}.${extension}`, bytes);
+}
+
+async function emitScript(stem, entryPoint, options = {}) {
+  const settings = { ...COMMON, entryPoints: [entryPoint], write: false, minify: true };
+  const { outputFiles } = await build({ ...settings, ...options });
+  return emitHashed(stem, "js", outputFiles[0].contents);
+}
+
+// Not ".gz", which some servers unpack on the way and others do not.
+const emitBundle = async (name) => emitHashed(name, "bin", await readFile(`build/python/${name}`));
+
+async function versionOf(name) {
+  return JSON.parse(await readFile(`node_modules/${name}/package.json`)).version;
+}
+
+const loaderHooks = {
+  name: "loader-hooks",
+  setup({ onLoad }) {
+    const hooks = JSON.stringify(resolve("js/pyodide-private/loader-hooks.ts"));
+    onLoad({ filter: /pyodide\.mjs$/ }, async ({ path }) => ({
+      contents: `import { fetch, WebAssembly } from ${hooks};\n${await readFile(path, "utf8")}`,
+    }));
+  },
+};
+
+function manifests(byName) {
+  const row = ([name, { path, size }]) =>
+    `${name}: { path: "${path}", size: ${size}, url: new URL("./${path}", import.meta.url).href },`;
+  return {
+    name: "manifests",
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter: /^mstensor:/ }, ({ path }) => ({ path, namespace: "manifest" }));
+      onLoad({ filter: /./, namespace: "manifest" }, ({ path }) => ({
+        contents: `export default {\n${Object.entries(byName[path]).map(row).join("\n")}\n};`,
+      }));
+    },
+  };
+}
+
+await mkdir("dist", { recursive: true });
+for (const name of await readdir("dist")) {
+  if (name !== "workbench") await rm(`dist/${name}`, { recursive: true });
+}
+
+const runtimeFiles = {
+  loader: await emitScript("pyodide", "js/pyodide-private/loader.ts", {
+    external: ["node:*"],
+    alias: { ws: "./js/pyodide-private/no-sockets.ts" },
+    plugins: [loaderHooks],
+    // Pyodide's code is minified already, and finds some of its own functions by name.
+    minify: false,
+    minifyWhitespace: true,
+    logOverride: { "direct-eval": "silent" },
+  }),
+  // In Node, Pyodide finds this file by its name.
+  wasm: await emit(
+    `pyodide-${await versionOf("pyodide")}/pyodide.asm.wasm`,
+    await readFile("node_modules/pyodide/pyodide.asm.wasm"),
+  ),
+  stdlib: await emitHashed("python_stdlib", "zip", await readFile("build/python/stdlib")),
+  numpy: await emitBundle("numpy"),
+  mstensor: await emitBundle("mstensor"),
+  translator: await emitBundle("translator"),
+  micropip: await emitBundle("micropip"),
+  worker: await emitScript("python-worker", "js/worker/main.ts", { keepNames: true }),
+};
+
+const ORT = "node_modules/onnxruntime-web/dist";
+const engineFiles = {
+  engine: await emitHashed("onnxruntime", "js", await readFile(`${ORT}/ort.wasm.bundle.min.mjs`)),
+  engineWasm: await emitHashed(
+    "onnxruntime",
+    "wasm",
+    await readFile(`${ORT}/ort-wasm-simd-threaded.wasm`),
+  ),
+};
+
+await build({
+  ...COMMON,
+  entryPoints: ENTRY_POINTS.map((name) => `js/${name}.ts`),
+  outdir: "dist",
+  splitting: true,
+  plugins: [
+    manifests({ "mstensor:runtime-files": runtimeFiles, "mstensor:engine-files": engineFiles }),
+  ],
+});
+await cp("build/types", "dist/types", { recursive: true });
+// So that Node takes the scripts for modules wherever the folder is copied.
+await writeFile("dist/package.json", '{ "type": "module" }\n');

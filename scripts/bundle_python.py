@@ -1,0 +1,146 @@
+"""Compiles Python code for Pyodide, and packs it into the bundles that dist/ serves.
+
+Usage: bundle_python.py BUNDLE OUTPUT. It must run on Pyodide's own version of Python.
+"""
+
+import gzip
+import io
+import re
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable
+from importlib import metadata
+from importlib.util import cache_from_source
+from pathlib import Path, PurePosixPath
+
+Files = dict[str, bytes]
+
+ROOT = Path(__file__).resolve().parent.parent
+WHEELS = ROOT / "build" / "wheels"
+SITE_PACKAGES = "lib/python3.14/site-packages"
+PACKAGE_FOLDER = "opt/mstensor"
+
+# What only building against NumPy, type checking it or testing it needs. dist/ has its licences.
+NUMPY_UNUSED = re.compile(
+    r"/(tests|_examples|include|lib/pkgconfig|licenses|_pyinstaller)/|_tests\.cpython|/RECORD$"
+    r"|^numpy/conftest\.py$|\.(pyi|pxd|a|c|h|rst|md)$"
+)
+# Bytecode compresses to nearly twice the size of its source. These are large and seldom imported,
+# so they stay source, which keeps the download below stock Pyodide's.
+KEPT_AS_SOURCE = re.compile(
+    r"^(_pyrepl|curses|dbm|html|http|multiprocessing|sqlite3|unittest|wsgiref|xml|xmlrpc"
+    r"|numpy/f2py|numpy/testing)/"
+    r"|^(_pydatetime|_pydecimal|_pyio|bdb|configparser|doctest|ftplib|imaplib|mailbox|optparse|pdb"
+    r"|pickletools|plistlib|pydoc|smtplib|trace|webbrowser|numpy/ma/testutils)\.py$"
+)
+
+
+def unzipped(archive: Path) -> Files:
+    with zipfile.ZipFile(archive) as opened:
+        return {name: opened.read(name) for name in opened.namelist() if not name.endswith("/")}
+
+
+def zipped(files: Files, compression: int) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name), data, compression, 9)
+    return buffer.getvalue()
+
+
+def bytecode(files: Files) -> Files:
+    """The result of `pyodide py-compile` for each .py file, by the source's name."""
+    sources = {name: data for name, data in files.items() if name.endswith(".py")}
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "sources.zip")
+        archive.write_bytes(zipped(sources, zipfile.ZIP_STORED))
+        command = [str(Path(sys.executable).with_name("pyodide")), "py-compile", "--silent"]
+        subprocess.run([*command, "--compression-level=0", archive], check=True)
+        compiled = unzipped(archive)
+    # "Do not check the source" replaces the header's timestamp, which makes the build repeatable.
+    unchecked = (1).to_bytes(4, "little") + bytes(8)
+    return {name[:-1]: data[:4] + unchecked + data[16:] for name, data in compiled.items()}
+
+
+def as_bytecode(files: Files) -> Files:
+    compiled = bytecode({name: files[name] for name in files if not KEPT_AS_SOURCE.search(name)})
+    others = {name: data for name, data in files.items() if name not in compiled}
+    return others | {f"{name}c": data for name, data in compiled.items()}
+
+
+def with_bytecode(files: Files) -> Files:
+    """Source too, for a page's own Pyodide, which may run another version of Python."""
+    return files | {cache_from_source(name): data for name, data in bytecode(files).items()}
+
+
+def tarred(files: Files, folder: str) -> bytes:
+    paths = {PurePosixPath(folder, name): data for name, data in files.items()}
+    folders = {parent for path in paths for parent in path.parents if parent.name}
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.PAX_FORMAT) as archive:
+        for path in sorted(folders | paths.keys()):
+            entry, data = tarfile.TarInfo(str(path)), paths.get(path, b"")
+            entry.size = len(data)
+            if path in folders:
+                entry.type, entry.mode = tarfile.DIRTYPE, 0o755
+            archive.addfile(entry, io.BytesIO(data))
+    return gzip.compress(buffer.getvalue(), mtime=0)
+
+
+def wheel(name: str) -> Files:
+    (path,) = WHEELS.glob(f"{name}-*.whl")
+    return unzipped(path)
+
+
+def library(name: str) -> Files:
+    return {path: data for path, data in wheel(name).items() if ".dist-info/" not in path}
+
+
+def our_package(translator: bool) -> Files:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+        subprocess.run(command, check=True, cwd=ROOT)
+        files = unzipped(next(Path(folder).iterdir()))
+    return {
+        name: data
+        for name, data in files.items()
+        if name.startswith("mstensor/translate/") == translator and "/licenses/" not in name
+    }
+
+
+def stdlib() -> bytes:
+    files = unzipped(ROOT / "node_modules" / "pyodide" / "python_stdlib.zip")
+    return zipped(as_bytecode(files), zipfile.ZIP_DEFLATED)
+
+
+def numpy() -> bytes:
+    files = {name: data for name, data in wheel("numpy").items() if not NUMPY_UNUSED.search(name)}
+    return tarred(as_bytecode(files), SITE_PACKAGES)
+
+
+def mstensor() -> bytes:
+    files = our_package(translator=False) | library("flatbuffers")
+    return tarred(with_bytecode(files), PACKAGE_FOLDER)
+
+
+def translator() -> bytes:
+    # The rest of the onnx package needs native code that has no wasm build.
+    messages = "onnx/onnx_ml_pb2.py"
+    source = Path(str(metadata.distribution("onnx").locate_file(messages))).read_bytes()
+    onnx = {"onnx/__init__.py": b"", messages: source}
+    files = our_package(translator=True) | library("protobuf") | onnx
+    return tarred(with_bytecode(files), PACKAGE_FOLDER)
+
+
+def micropip() -> bytes:
+    return tarred(with_bytecode(library("micropip")), PACKAGE_FOLDER)
+
+
+BUNDLES: list[Callable[[], bytes]] = [stdlib, numpy, mstensor, translator, micropip]
+
+if __name__ == "__main__":
+    name, output = sys.argv[1:]
+    Path(output).write_bytes({bundle.__name__: bundle for bundle in BUNDLES}[name]())

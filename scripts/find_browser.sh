@@ -1,0 +1,25 @@
+#!/bin/sh
+# Usage: find_browser.sh chromium|firefox. Prints the browser's path, and installs it if need be.
+set -eu
+on_path() {
+  for name in "$@"; do command -v "$name" && exit; done
+  return 0
+}
+from_debian() {
+  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+  $as_root apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive $as_root apt-get install -y -qq "$1" >&2
+  command -v "$1"
+}
+if [ "$1" = firefox ]; then
+  on_path firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox
+  from_debian firefox-esr
+  exit
+fi
+on_path chromium chromium-browser google-chrome
+if .venv/bin/playwright install --no-shell chromium >/dev/null 2>&1; then
+  .venv/bin/python -c 'from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright: print(playwright.chromium.executable_path)'
+else
+  from_debian chromium
+fi

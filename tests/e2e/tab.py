@@ -1,0 +1,44 @@
+"""A page in which tests run JavaScript."""
+
+import re
+
+from tests.paths import ROOT
+
+HELPERS = re.findall(
+    r"^export (?:async )?(?:function|const) (\w+)",
+    (ROOT / "tests" / "e2e" / "helpers.js").read_text(),
+    re.MULTILINE,
+)
+PACKAGE = ["load", "spawn", "DataType", "Format", "PythonError", "DisposedError"]
+IN_SCOPE = ", ".join([*PACKAGE, "RuntimeCrashedError", *HELPERS])
+
+
+class Tab:
+    """Calling it runs the body of an async function, with helpers.js and the keywords in scope."""
+
+    def __init__(self, page, url):
+        self.page = page
+        self.errors = []
+        self._expected = []
+        page.on("console", lambda each: each.type == "error" and self.errors.append(each.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.goto(url)
+
+    def __call__(self, body, **arguments):
+        return self.page.evaluate(
+            f"""async ({{ {", ".join(arguments)} }}) => {{
+                const {{ {IN_SCOPE} }} = await import("/tests/e2e/helpers.js");
+                {{ {body} }}
+            }}""",
+            arguments,
+        )
+
+    def expect_errors(self, pattern):
+        """Let console errors that match pass, for this test."""
+        self._expected.append(pattern)
+
+    def check_console(self):
+        errors, expected = self.errors[:], self._expected[:]
+        self.errors.clear()
+        self._expected.clear()
+        assert [text for text in errors if not any(re.search(p, text) for p in expected)] == []

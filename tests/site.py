@@ -1,0 +1,81 @@
+"""A static server on loopback, for the browser tests and the benchmarks."""
+
+import threading
+from contextlib import suppress
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+from tests.paths import DATA, DIST, PUBLIC, ROOT
+
+MOUNTS = {
+    "/dist/": DIST,
+    "/data/": DATA,
+    "/public/": PUBLIC,
+    "/samples/": ROOT / "web" / "samples",
+    "/node_modules/": ROOT / "node_modules",
+    "/build/": ROOT / "build",
+    "/tests/": ROOT / "tests",
+}
+BLANK = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><title>test</title>'
+
+
+class Site:
+    """Serves `mounts`, and a blank page at "/".
+
+    `answers` maps a part of a path to the (status, content type, body) that replaces its file.
+    """
+
+    def __init__(self, mounts=MOUNTS, headers=None):
+        self.mounts = dict(mounts)
+        self.headers = dict(headers or {})
+        self.answers = {}
+        self.requests = []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.site = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def handle(self):
+        # A page that closes, or aborts a download, is no fault.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_GET(self):
+        site, path = self.server.site, urlsplit(self.path).path
+        site.requests.append(path)
+        answer = next((answer for part, answer in site.answers.items() if part in path), None)
+        if answer is None and path == "/" and "/" not in site.mounts:
+            answer = (200, "text/html", BLANK)
+        if answer is None:
+            super().do_GET()
+            return
+        status, content_type, body = answer
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def translate_path(self, path):
+        path = unquote(urlsplit(path).path)
+        for prefix, folder in self.server.site.mounts.items():
+            if path.startswith(prefix) and ".." not in path:
+                return f"{folder}/{path.removeprefix(prefix)}"
+        return ""
+
+    def end_headers(self):
+        for name, value in self.server.site.headers.items():
+            self.send_header(name, value)
+        super().end_headers()
+
+    def log_message(self, *args):
+        pass
