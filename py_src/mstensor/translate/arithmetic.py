@@ -1,0 +1,127 @@
+"""Casts and element-wise nodes. Small operands that are known are computed here and now."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..dtypes import DATA_TYPES, Array
+from ..errors import FormatError
+from .dims import broadcast, product
+from .graph import BOOL, FLOAT, INT32, INT64, MAX_TRACKED_ELEMENTS, Attribute, DType, Value, emit
+from .layout import as_stored_like, inverse, transpose
+
+# Each type with its number in ONNX, and the type that it is computed in: the browser's engine has
+# few kernels for any but these four.
+TYPES: dict[DType, tuple[int, DType]] = {
+    np.dtype(name): (number, carrier)
+    for name, number, carrier in [
+        ("bool", 9, BOOL),
+        ("int8", 3, INT32),
+        ("uint8", 2, INT32),
+        ("int16", 5, INT32),
+        ("uint16", 4, INT32),
+        ("int32", 6, INT32),
+        ("uint32", 12, INT64),
+        ("int64", 7, INT64),
+        ("float16", 10, FLOAT),
+        ("float32", 1, FLOAT),
+        ("float64", 11, FLOAT),
+    ]
+}
+# The same types by their number in a model file.
+NUMBERED_TYPES: dict[int, DType] = {DATA_TYPES[dtype]: dtype for dtype in TYPES}
+_COMPARISONS = frozenset({"Equal", "Less", "LessOrEqual", "Greater"})
+# What computed shapes are made of. Each gives in float64, once rounded, what the engine would.
+_FOLDS: dict[str, Callable[..., Array]] = {
+    "Abs": np.abs,
+    "Add": np.add,
+    "Ceil": np.ceil,
+    "Div": np.divide,
+    "Equal": np.equal,
+    "Floor": np.floor,
+    "Greater": np.greater,
+    "Less": np.less,
+    "LessOrEqual": np.less_equal,
+    "Max": np.maximum,
+    "Min": np.minimum,
+    "Mod": np.fmod,
+    "Mul": np.multiply,
+    "Neg": np.negative,
+    "Sub": np.subtract,
+    "Where": np.where,
+}
+
+
+def cast(x: Value, dtype: DType) -> Value:
+    if dtype not in TYPES:
+        raise FormatError(f"type {dtype} is not supported")
+    if x.dtype == dtype:
+        return x
+    if x.widened:
+        return cast(x.widened, dtype)
+    if x.transposed:
+        return transpose(cast(x.transposed[0], dtype), x.transposed[1])
+    if x.data is not None and (x.dtype.kind != "f" or dtype.kind == "f"):
+        return x.graph.constant(x.data.astype(dtype), (x.id, dtype.name))
+    result = emit("Cast", [x], x.dims, dtype=dtype, known=x.known, to=TYPES[dtype][0])
+    if np.can_cast(x.dtype, dtype) and dtype != np.float64:
+        result.widened = x
+    return result
+
+
+def carried(x: Value) -> Value:
+    """`x` in the type that it is computed in."""
+    return cast(x, TYPES[x.dtype][1] if x.dtype in TYPES else x.dtype)
+
+
+def floats(x: Value) -> Value:
+    if x.dtype != FLOAT:
+        raise FormatError(f"expected an input of floats, got {x.dtype}")
+    return x
+
+
+def numbers(x: Value) -> Value:
+    return cast(x, INT32) if x.dtype == BOOL else x
+
+
+def unify(*values: Value) -> list[Value]:
+    """The values in the widest of their types."""
+    dtype = max((value.dtype for value in values), key=[BOOL, INT32, INT64, FLOAT].index)
+    return [cast(value, dtype) for value in values]
+
+
+def scalar(like: Value, number: float) -> Value:
+    return like.graph.constant(np.array(number, like.dtype))
+
+
+def apply(op: str, x: Value, *others: Value | float, **attributes: Attribute) -> Value:
+    """An operator that broadcasts operands of one type. A number takes the type of `x`."""
+    operands = [other if isinstance(other, Value) else scalar(x, other) for other in others]
+    return _broadcasting(op, [x, *operands], BOOL if op in _COMPARISONS else x.dtype, attributes)
+
+
+def select(condition: Value, a: Value, b: Value) -> Value:
+    if a.dtype == BOOL:
+        return cast(select(condition, numbers(a), numbers(b)), BOOL)
+    return _broadcasting("Where", [condition, a, b], a.dtype, {})
+
+
+def _broadcasting(
+    op: str, operands: list[Value], dtype: DType, attributes: dict[str, Attribute]
+) -> Value:
+    if any(operand.dims is None for operand in operands):
+        return emit(op, operands, None, dtype=dtype, known=None, **attributes)
+    dims = broadcast([operand.shape for operand in operands])
+    for operand in operands:
+        if operand.transposed and operand.rank == len(dims):
+            order = operand.transposed[1]
+            stored = [as_stored_like(each, order) for each in operands]
+            stored_dims = [dims[axis] for axis in inverse(order)]
+            result = emit(op, stored, stored_dims, dtype=dtype, known=None, **attributes)
+            return transpose(result, order)
+    known = None
+    arrays = [operand.known for operand in operands if operand.known is not None]
+    foldable = op in _FOLDS and len(arrays) == len(operands)
+    if foldable and (product(dims) or 0) <= MAX_TRACKED_ELEMENTS:
+        known = np.where(np.isnan(sum(map(np.abs, arrays))), np.nan, _FOLDS[op](*arrays))
+    return emit(op, operands, dims, dtype=dtype, known=known, **attributes)

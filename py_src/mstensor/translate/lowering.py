@@ -1,0 +1,212 @@
+"""Walks a model's nodes, translating each, and gathers everything that stands in the way."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dtypes import DataType
+from ..errors import FormatError, label
+from ..formats.ms import ModelFile, Node, TensorEntry
+from . import operators  # noqa: F401
+from .arithmetic import NUMBERED_TYPES, carried, cast
+from .graph import FLOAT, Graph, Value, checked_dims
+from .registry import OPERATORS, read_attributes
+
+# Quant types whose activations are quantised too: aware training, post training, all and dynamic.
+_FULLY_QUANTISED = frozenset({1, 3, 5, 6})
+_WEIGHTS_ONLY = frozenset({0, 2, 4})
+_QUANTISED_TYPES = (DataType.NUMBER_TYPE_INT8, DataType.NUMBER_TYPE_UINT8)
+_TRAINING_MARKS = ("Grad", "Backprop", "CrossEntropy", "Loss", "Adam", "Momentum", "SGD")
+_NODES_NAMED = 3
+
+
+class Lowered(NamedTuple):
+    graph: Graph
+    inputs: list[Value]
+    outputs: list[Value]
+
+
+def declared_shape(entry: TensorEntry) -> tuple[int, ...]:
+    """An input's shape in the file, where no dims stands for a scalar."""
+    return entry.shape or ()
+
+
+def lower(model: ModelFile, input_shapes: Sequence[Sequence[int]]) -> Lowered:
+    """The graph for inputs of these shapes, in which -1 is a dynamic axis.
+
+    Every other shape is inferred, since those in the file hold for its own input shapes only.
+    """
+    # Folding meets overflow and NaN where the engine would, and leaves those to it.
+    with np.errstate(all="ignore"):
+        return _Lowering(model).run(input_shapes)
+
+
+class _Lowering:
+    def __init__(self, model: ModelFile) -> None:
+        self.model = model
+        self.graph = Graph()
+        # By tensor index. None marks a tensor whose own problem has been noted.
+        self.values: dict[int, Value | None] = {}
+        # Each problem, with the nodes that have it.
+        self.problems: dict[str, list[str]] = defaultdict(list)
+
+    def run(self, input_shapes: Sequence[Sequence[int]]) -> Lowered:
+        model = self.model
+        if model.subgraph_count > 1:
+            self.note(f"{model.subgraph_count} subgraphs: control flow is not supported")
+        if not model.outputs:
+            self.note("the graph has no outputs")
+        inputs = [self.input(*each) for each in zip(model.inputs, input_shapes, strict=True)]
+        for node in self.running_order():
+            self.translate(node)
+        outputs = [self.output(entry) for entry in model.outputs]
+        if self.problems:
+            lines = [f"\n- {text}{_where(nodes)}" for text, nodes in self.problems.items()]
+            raise FormatError(f"the model cannot be translated:{''.join(lines)}")
+        return Lowered(self.graph, list(filter(None, inputs)), list(filter(None, outputs)))
+
+    def note(self, problem: str, *nodes: Node) -> None:
+        self.problems[problem] += (node.name for node in nodes)
+
+    def input(self, entry: TensorEntry, shape: Sequence[int]) -> Value | None:
+        repeated = entry.index in self.values
+        self.values[entry.index] = None
+        try:
+            if repeated:
+                raise FormatError("it is listed twice among the inputs")
+            dtype = NUMBERED_TYPES.get(entry.dtype)
+            if dtype is None:
+                raise FormatError(f"an input of data type {int(entry.dtype)} is not supported")
+            dims = tuple(None if length == -1 else length for length in shape)
+            value = self.graph.input(entry.index, dtype, dims)
+        except FormatError as error:
+            self.note(f"{label(entry.name)}: {error}")
+            return None
+        self.values[entry.index] = carried(value)
+        return value
+
+    def output(self, entry: TensorEntry) -> Value | None:
+        value, declared = self.fetch(entry.index), NUMBERED_TYPES.get(entry.dtype)
+        if value is None or declared is None:
+            return value
+        # The file settles the width. Of the kind it may hold a mere default, as a device finds too.
+        same_kind = {declared.kind, value.dtype.kind} in ({"f"}, {"i"}, {"i", "u"})
+        return cast(value, declared) if same_kind else value
+
+    def fetch(self, index: int) -> Value | None:
+        """A computed tensor, or a constant, which is read when it is first needed."""
+        if index not in self.values:
+            entry = self.model.tensors[index]
+            self.values[index] = None
+            try:
+                self.values[index] = carried(self.constant(entry))
+            except FormatError as error:
+                subject = f"{label(entry.name)}: "
+                self.note(subject + str(error).removeprefix(subject))
+        return self.values[index]
+
+    def constant(self, entry: TensorEntry) -> Value:
+        if entry.is_constant:
+            return self.graph.constant(entry.real_values())
+        if entry.shape is None or min(entry.shape) != 0:
+            raise FormatError("it has no data, and no node computes it")
+        dtype = NUMBERED_TYPES.get(entry.dtype, FLOAT)
+        checked_dims(entry.shape, dtype)
+        return self.graph.constant(np.empty(entry.shape, dtype))
+
+    def running_order(self) -> Iterator[Node]:
+        """The nodes, each after those that it reads from. A file need not list them so."""
+        nodes = self.model.nodes
+        computed = set(self.values)
+        for node in nodes:
+            for index in node.outputs:
+                if index in computed:
+                    self.note(f"{label(self.model.tensors[index].name)} has two sources", node)
+                computed.add(index)
+        readers: dict[int, list[int]] = defaultdict(list)
+        waiting = [0] * len(nodes)
+        for number, node in enumerate(nodes):
+            for index in set(node.inputs):
+                if index in computed and index not in self.values:
+                    readers[index].append(number)
+                    waiting[number] += 1
+        ready = [number for number, count in enumerate(waiting) if not count]
+        while ready:
+            node = nodes[heapq.heappop(ready)]
+            yield node
+            for index in node.outputs:
+                for number in readers.pop(index, ()):
+                    waiting[number] -= 1
+                    if not waiting[number]:
+                        heapq.heappush(ready, number)
+        stuck = [node for node, count in zip(nodes, waiting, strict=True) if count]
+        if stuck:
+            self.note("the graph has a cycle", *stuck)
+            self.values.update(dict.fromkeys(readers))
+            yield from stuck
+
+    def translate(self, node: Node) -> None:
+        try:
+            results = self.results(node)
+        except FormatError as error:
+            self.note(f"{node.type}: {error}", node)
+            results = []
+        self.values.update(dict.fromkeys(node.outputs))
+        self.values.update(zip(node.outputs, results, strict=False))
+
+    def results(self, node: Node) -> Sequence[Value]:
+        """What the node computes; nothing if it, or a node before it, has a problem."""
+        quantisation = self.quantisation_problem(node)
+        if quantisation:
+            self.note(quantisation, node)
+        op = OPERATORS.get(node.tag)
+        if op is None:
+            self.note(_unknown_operator(node), node)
+            return []
+        attributes, problems = read_attributes(op, node.table)
+        if len(node.inputs) not in op.input_counts:
+            least, most = op.input_counts[0], op.input_counts[-1]
+            expected = least if least == most else f"{least} to {most}"
+            problems.append(f"expected {expected} inputs, got {len(node.inputs)}")
+        if not node.outputs:
+            problems.append("expected an output")
+        for problem in problems:
+            self.note(f"{node.type}: {problem}", node)
+        inputs = [self.fetch(index) for index in node.inputs]
+        if quantisation or problems or None in inputs:
+            return []
+        attributes["output_count"] = len(node.outputs)
+        attributes["input_format"] = self.model.tensors[node.inputs[0]].format
+        results = op.translate(*inputs, **{name: attributes[name] for name in op.keywords})
+        results = [results] if isinstance(results, Value) else results
+        if len(results) < len(node.outputs):
+            raise FormatError(f"expected at most {len(results)} outputs, got {len(node.outputs)}")
+        return results
+
+    def quantisation_problem(self, node: Node) -> str | None:
+        tensors = (self.model.tensors[index] for index in (*node.inputs, *node.outputs))
+        quantised_activations = any(
+            not entry.is_constant and entry.dtype in _QUANTISED_TYPES and entry.is_quantised
+            for entry in tensors
+        )
+        if quantised_activations or node.quant_type in _FULLY_QUANTISED:
+            return "a fully quantised graph is not supported, only quantised weights"
+        return None if node.quant_type in _WEIGHTS_ONLY else f"unknown quant type {node.quant_type}"
+
+
+def _unknown_operator(node: Node) -> str:
+    if node.type == "Custom":
+        return "operator Custom is not supported: it wraps other code, such as an NPU's binary"
+    if any(mark in node.type for mark in _TRAINING_MARKS):
+        return f"operator {node.type} belongs to a training graph, which is not supported"
+    return f"operator {node.type} (tag {node.tag}) is not supported"
+
+
+def _where(nodes: Sequence[str]) -> str:
+    named = [repr(name) for name in nodes[:_NODES_NAMED]]
+    if len(nodes) > _NODES_NAMED:
+        named.append(f"and {len(nodes) - _NODES_NAMED} more")
+    return f" (node{'s' * (len(nodes) > 1)} {', '.join(named)})" if nodes else ""

@@ -1,0 +1,96 @@
+"""Activation functions, as nodes of their own and fused into other operators."""
+
+import math
+from collections.abc import Callable
+
+from ...errors import FormatError
+from ..arithmetic import apply, floats, numbers, scalar
+from ..dims import product
+from ..graph import FLOAT, Value
+from ..layout import reshape
+from ..registry import choice, flag, only, operator, real
+
+_TYPES = choice(
+    *("NO_ACTIVATION", "RELU", "SIGMOID", "RELU6", "ELU", "LEAKY_RELU", "ABS", "RELU1"),
+    *("SOFTSIGN", "SOFTPLUS", "TANH", "SELU", "HSWISH", "HSIGMOID", "THRESHOLDRELU", "LINEAR"),
+    *("HARD_TANH", "SIGN", "SWISH", "GELU", "FAST_GELU"),
+)
+FUSED = only(_TYPES, "NO_ACTIVATION", "RELU", "RELU6")
+
+
+def _relu(x: Value) -> Value:
+    return apply("Relu", x) if x.dtype == FLOAT else apply("Max", numbers(x), 0)
+
+
+def _relu6(x: Value) -> Value:
+    return apply("Clip", x, 0, 6) if x.dtype == FLOAT else apply("Min", _relu(x), 6)
+
+
+def _hard_sigmoid(x: Value) -> Value:
+    return apply("HardSigmoid", x, alpha=1 / 6, beta=0.5)
+
+
+def _gelu(x: Value, approximate: bool) -> Value:
+    if approximate:
+        cubic = apply("Add", x, apply("Mul", apply("Pow", x, 3), 0.044715))
+        gate = apply("Tanh", apply("Mul", cubic, math.sqrt(2 / math.pi)))
+    else:
+        gate = apply("Erf", apply("Div", x, math.sqrt(2)))
+    return apply("Mul", apply("Mul", x, apply("Add", gate, 1)), 0.5)
+
+
+_PLAIN: dict[str, Callable[[Value], Value]] = {
+    "RELU": _relu,
+    "RELU6": _relu6,
+    "SIGMOID": lambda x: apply("Sigmoid", x),
+    "TANH": lambda x: apply("Tanh", x),
+    "SOFTPLUS": lambda x: apply("Softplus", x),
+    "HSIGMOID": _hard_sigmoid,
+    "HSWISH": lambda x: apply("Mul", x, _hard_sigmoid(x)),
+    "SWISH": lambda x: apply("Mul", x, apply("Sigmoid", x)),
+}
+
+
+def activate(x: Value, fused: str) -> Value:
+    return x if fused == "NO_ACTIVATION" else _PLAIN[fused](x)
+
+
+@operator(
+    2,
+    "Activation",
+    activation_type=only(_TYPES, *_PLAIN, "ELU", "LEAKY_RELU", "HARD_TANH", "GELU"),
+    alpha=real(),
+    min_val=real(),
+    max_val=real(),
+    approximate=flag(),
+)
+def activation(
+    x: Value,
+    *,
+    activation_type: str,
+    alpha: float,
+    min_val: float,
+    max_val: float,
+    approximate: bool,
+) -> Value:
+    if activation_type not in ("RELU", "RELU6"):
+        floats(x)
+    match activation_type:
+        case "ELU":
+            return apply("Elu", x, alpha=alpha)
+        case "LEAKY_RELU":
+            return apply("LeakyRelu", x, alpha=alpha)
+        case "HARD_TANH":
+            return apply("Clip", x, scalar(x, min_val), scalar(x, max_val))
+        case "GELU":
+            return _gelu(x, approximate)
+    return _PLAIN[activation_type](x)
+
+
+@operator(112, "PReLUFusion", channel_shared=flag())
+def prelu(x: Value, slope: Value, *, channel_shared: bool) -> Value:
+    count, channels = product(slope.shape), x.shape[x.axis(-1)]
+    expected = 1 if channel_shared else channels
+    if count not in (1, None, expected) and expected is not None:
+        raise FormatError(f"expected {expected} slopes, got {count}")
+    return apply("PRelu", floats(x), reshape(floats(slope), [-1]))

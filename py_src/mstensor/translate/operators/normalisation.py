@@ -1,0 +1,105 @@
+"""Normalisation layers and softmax."""
+
+from collections.abc import Sequence
+
+from ...dtypes import Format
+from ...errors import FormatError
+from ..arithmetic import apply, floats
+from ..dims import agree, product
+from ..graph import Value, emit
+from ..layout import TO_NCHW, TO_NHWC, peel, regroup, reshape, reshaped_dims, transpose
+from ..registry import ignored, integer, integers, only, operator, real, text
+from ..vectors import size_of
+from .reductions import reduce
+
+
+@operator(74, "InstanceNorm", epsilon=real())
+def instance_norm(
+    x: Value, gamma: Value, beta: Value, *, epsilon: float, input_format: int
+) -> Value:
+    if input_format not in (Format.NCHW, Format.NHWC):
+        raise FormatError("expected an input labelled NCHW or NHWC")
+    there, back = (TO_NCHW, TO_NHWC) if input_format == Format.NHWC else (range(4), range(4))
+    x = transpose(floats(x), there)
+    parameters = [reshape(floats(each), [-1]) for each in (gamma, beta)]
+    agree([x.shape[1], *(each.shape[0] for each in parameters)], "the channel counts")
+    y = emit("InstanceNormalization", [x, *parameters], x.shape, epsilon=epsilon)
+    return transpose(y, back)
+
+
+def _covering(x: Value, parameter: Value, axis: int) -> Value:
+    """A parameter in the shape of the axes of `x` from `axis` on."""
+    dims = x.shape[axis:]
+    if parameter.shape == dims and product(dims) is not None:
+        return floats(parameter)
+    lengths = size_of(x, *range(axis, x.rank))
+    return regroup("Reshape", floats(parameter), lengths, reshaped_dims(parameter, dims))
+
+
+@operator(
+    75,
+    "LayerNormFusion",
+    begin_norm_axis=integer(),
+    epsilon=real(1e-5),
+    elementwise_affine=ignored(),
+    begin_params_axis=integer(),
+)
+def layer_norm(
+    x: Value,
+    gamma: Value,
+    beta: Value,
+    *,
+    begin_norm_axis: int,
+    epsilon: float,
+    begin_params_axis: int,
+) -> Value:
+    axis, parameters_axis = floats(x).axis(begin_norm_axis), x.axis(begin_params_axis)
+    gamma, beta = (_covering(x, each, parameters_axis) for each in (gamma, beta))
+    if axis == parameters_axis:
+        return emit("LayerNormalization", [x, gamma, beta], x.shape, axis=axis, epsilon=epsilon)
+    axes = range(axis, x.rank)
+    centred = apply("Sub", x, reduce("ReduceMean", x, axes, keep_dims=True))
+    variance = reduce("ReduceMean", apply("Mul", centred, centred), axes, keep_dims=True)
+    standard = apply("Div", centred, apply("Sqrt", apply("Add", variance, epsilon)))
+    return apply("Add", apply("Mul", standard, gamma), beta)
+
+
+@operator(
+    85,
+    "LRN",
+    depth_radius=integer(),
+    bias=real(),
+    alpha=real(),
+    beta=real(),
+    norm_region=only(text(), "", "ACROSS_CHANNELS"),
+)
+def local_response_norm(
+    x: Value, *, depth_radius: int, bias: float, alpha: float, beta: float
+) -> Value:
+    if not (depth_radius >= 0 and alpha > 0 and beta > 0):
+        raise FormatError(
+            f"expected depth_radius from 0 up and positive alpha and beta, "
+            f"got {depth_radius}, {alpha} and {beta}"
+        )
+    x, size = transpose(floats(x), TO_NCHW), 2 * depth_radius + 1
+    y = emit("LRN", [x], x.shape, size=size, alpha=alpha * size, beta=beta, bias=bias)
+    return transpose(y, TO_NHWC)
+
+
+def _along_axis(op: str, x: Value, axis: int) -> Value:
+    if x.dims is None or x.axis(axis) == x.rank - 1:
+        return emit(op, [floats(x)], x.dims, axis=axis)
+    stored, order = peel(floats(x))
+    return transpose(emit(op, [stored], stored.shape, axis=order[axis]), order)
+
+
+@operator(138, "Softmax", axis=integers())
+def softmax(x: Value, *, axis: Sequence[int]) -> Value:
+    if len(axis) != 1:
+        raise FormatError(f"expected one axis, got {list(axis)}")
+    return _along_axis("Softmax", x, axis[0])
+
+
+@operator(189, "LogSoftmax", axis=integer())
+def log_softmax(x: Value, *, axis: int) -> Value:
+    return _along_axis("LogSoftmax", x, axis)

@@ -1,0 +1,147 @@
+"""Operators that rearrange, repeat or make tensors by their shape."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...errors import FormatError
+from ..arithmetic import apply, carried, cast, floats, numbers, scalar, select, unify
+from ..dims import agree, broadcast, positions, product
+from ..graph import FLOAT, INT32, MAX_TRACKED_ELEMENTS, Value, emit
+from ..layout import (
+    TO_NCHW,
+    TO_NHWC,
+    regroup,
+    reshaped_dims,
+    squeeze,
+    transpose,
+    unsqueeze,
+)
+from ..registry import ignored, integer, integers, only, operator, reals, text
+from ..vectors import count_up, entries, fixed, join, length, pick, shape_of, vector
+from .elementwise import numbered_type
+
+
+@operator(130, "Shape")
+def shape(x: Value) -> Value:
+    return cast(shape_of(x), INT32)
+
+
+@operator(119, "Reshape")
+def reshape(x: Value, target: Value) -> Value:
+    target = vector(target, "the shape")
+    if target.shape[0] is None:
+        return regroup("Reshape", x, target, None)
+    lengths = entries(target, "the shape")
+    for axis, entry in enumerate(lengths):
+        if entry == 0:
+            lengths[axis] = None if x.dims is None else x.shape[x.axis(axis)]
+    return regroup("Reshape", x, target, reshaped_dims(x, lengths))
+
+
+@operator(162, "Transpose")
+def permute(x: Value, order: Value) -> Value:
+    return transpose(x, positions(fixed(order, "the permutation"), x.rank))
+
+
+@operator(61, "Flatten", axis=integer(1))
+def flatten(x: Value, *, axis: int) -> Value:
+    if x.dims is None:
+        return emit("Flatten", [x], (None, None), axis=axis)
+    axis = axis if axis == x.rank else x.axis(axis)
+    return emit("Flatten", [x], (product(x.shape[:axis]), product(x.shape[axis:])), axis=axis)
+
+
+@operator(147, "Squeeze", axis=integers())
+def remove_axes(x: Value, axes: Value | None = None, *, axis: Sequence[int]) -> Value:
+    chosen = axis if axes is None else fixed(axes, "the axes")
+    if chosen:
+        return squeeze(x, chosen)
+    if x.dims is None or None in x.dims:
+        return emit("Squeeze", [x], None)
+    return squeeze(x, [index for index, each in enumerate(x.shape) if each == 1])
+
+
+@operator(165, "Unsqueeze", axis=integers())
+def insert_axes(x: Value, *, axis: Sequence[int]) -> Value:
+    if not axis:
+        raise FormatError("expected at least one axis")
+    return unsqueeze(x, axis)
+
+
+@operator(31, "Concat", axis=integer())
+def concat(first: Value, *others: Value, axis: int) -> Value:
+    return join(unify(first, *others), axis)
+
+
+@operator(150, "Stack", axis=integer())
+def stack(first: Value, *others: Value, axis: int) -> Value:
+    return join([unsqueeze(each, [axis]) for each in unify(first, *others)], axis)
+
+
+@operator(160, "TileFusion", dims=integers())
+def tile(x: Value, repeats: Value, *, dims: Sequence[int]) -> Value:
+    repeats = vector(repeats, "the repeats")
+    count = length(repeats, "the repeats")
+    axes = positions(dims or range(count), x.rank)
+    agree([count, len(axes)], "the counts of repeats and dims")
+    padded = join([repeats, x.graph.integers([1])])
+    repeats = pick(padded, [axes.index(axis) if axis in axes else count for axis in range(x.rank)])
+    pairs = zip(x.shape, entries(repeats, "the repeats"), strict=True)
+    return emit("Tile", [x, repeats], [product(pair) for pair in pairs]) if x.rank else x
+
+
+def _expand(x: Value, target: Value) -> Value:
+    if x.dims is None or target.shape[0] is None:
+        return emit("Expand", [x, target], None)
+    y = emit("Expand", [x, target], broadcast([x.shape, tuple(entries(target, "the shape"))]))
+    size = product(y.shape)
+    if x.known is None or size is None or size > MAX_TRACKED_ELEMENTS:
+        return y
+    known = np.broadcast_to(x.known, [each or 0 for each in y.shape])
+    return emit("Expand", [x, target], y.shape, known=known)
+
+
+@operator(27, "BroadcastTo", shape=integers())
+def broadcast_to(x: Value, target: Value | None = None, *, shape: Sequence[int]) -> Value:
+    target = vector(target or x.graph.integers(shape), "the shape")
+    return _expand(x, select(apply("Equal", target, -1), scalar(target, 1), target))
+
+
+@operator(38, "ConstantOfShape", data_type=integer(), value=reals())
+def constant_of_shape(target: Value, *, data_type: int, value: Sequence[float]) -> Value:
+    if not value:
+        raise FormatError("expected a value")
+    fill = cast(target.graph.constant(np.array(value[0], FLOAT)), numbered_type(data_type))
+    return _expand(carried(fill), vector(target, "the shape"))
+
+
+@operator(115, "Range", d_type=ignored(), start=ignored(), limit=ignored(), delta=ignored())
+def arange(start: Value, limit: Value, step: Value) -> Value:
+    return count_up(*unify(numbers(start), limit, step))
+
+
+def _checked_block(block_size: int, lengths: Sequence[int | None], power: int) -> None:
+    if block_size < 1 or any((each or 0) % block_size**power for each in lengths):
+        raise FormatError(f"block_size {block_size} does not divide lengths {list(lengths)}")
+
+
+@operator(
+    45, "DepthToSpace", block_size=integer(), format=ignored(), mode=only(text(), "", "DCR", "CRD")
+)
+def depth_to_space(x: Value, *, block_size: int, mode: str) -> Value:
+    x = transpose(floats(x), TO_NCHW)
+    batch, channels, *plane = x.shape
+    _checked_block(block_size, [channels], power=2)
+    dims = [batch, channels and channels // block_size**2, *(n and n * block_size for n in plane)]
+    y = emit("DepthToSpace", [x], dims, blocksize=block_size, mode=mode or "DCR")
+    return transpose(y, TO_NHWC)
+
+
+@operator(142, "SpaceToDepth", block_size=integer(), format=ignored())
+def space_to_depth(x: Value, *, block_size: int) -> Value:
+    x = transpose(floats(x), TO_NCHW)
+    batch, channels, *plane = x.shape
+    _checked_block(block_size, plane, power=1)
+    dims = [batch, channels and channels * block_size**2, *(n and n // block_size for n in plane)]
+    return transpose(emit("SpaceToDepth", [x], dims, blocksize=block_size), TO_NHWC)
