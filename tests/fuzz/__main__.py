@@ -5,6 +5,7 @@ import subprocess
 import sys
 import warnings
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
@@ -19,8 +20,8 @@ def fuzz(name, seconds):
         from mstensor import FormatError, limits
         from tests.fuzz.targets import TARGETS
 
-        if name == "translator":
-            import mstensor.translate  # noqa: F401
+        # The package imports these on first use, which would be too late to instrument them.
+        import_module("mstensor.translate" if name == "translator" else "mstensor.formats.files")
 
     # The same check at a lower threshold: filling legal half gigabytes would take the whole run.
     limits.DECODED_ALLOWANCE_BYTES = 2**22

@@ -1,7 +1,5 @@
 """One tensor of a model: its metadata at once, its values on demand."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..dtypes import NUMPY_DTYPES, Array, DataType, Format
@@ -11,6 +9,7 @@ from ..quant_param import QuantParam
 from ..tensor import Tensor
 from . import weights
 from .refusals import naming
+from .sources import check_unchanged
 from .tensor_table import TensorTable
 
 _INTEGER_TYPES = {member for member, dtype in NUMPY_DTYPES.items() if dtype.kind in "iu"}
@@ -21,9 +20,15 @@ class TensorEntry:
     """An element of `ModelFile.tensors`. The metadata is as the file stores it."""
 
     def __init__(
-        self, index: int, table: TensorTable, axis: int, feeds_quantised_node: bool
+        self,
+        index: int,
+        table: TensorTable,
+        file: memoryview,
+        axis: int,
+        feeds_quantised_node: bool,
     ) -> None:
         self._table, self._axis, self._feeds_quantised_node = table, axis, feeds_quantised_node
+        self._file = file
         self.index = index
         self.name = table.name
         self.dtype: DataType | int = table.data_type
@@ -55,17 +60,14 @@ class TensorEntry:
 
     def read(self) -> Tensor:
         """A copy of a constant, unpacked but still quantised."""
-        table = self._table
         with naming(label(self.name)):
             if not self.is_constant:
                 raise FormatError("expected a constant, got a tensor with no data in the file")
             if self.problem:
                 raise FormatError(self.problem)
-            if not self.encoding:
-                # The runtime ignores surplus bytes.
-                table = replace(table, data=table.data[: weights.stored_size(table)])
+            check_unchanged(self._file)
             return Tensor(
-                weights.decode(table),
+                weights.decode(weights.without_surplus(self._table)),
                 name=self.name,
                 format=self.format,
                 quant_params=self.quant_params if self.is_quantised else (),

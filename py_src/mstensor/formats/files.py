@@ -25,7 +25,7 @@ from .record import TensorRecord, read_record
 from .refusals import check_limit, naming
 from .safetensors import read_safetensors, write_safetensors
 from .sources import Source, file_name, load
-from .targets import replacing
+from .targets import buffered, replacing
 
 Tensors: TypeAlias = Tensor | Array | Iterable[Tensor | Array] | Mapping[str, Tensor | Array]
 Target: TypeAlias = str | os.PathLike[str] | IO[bytes]
@@ -78,7 +78,8 @@ def write(
         with replacing(target) as file:
             _write(listed, kind, file)
     elif target is not None:
-        _write(listed, kind, target)
+        with buffered(target) as file:
+            _write(listed, kind, file)
     else:
         buffer = io.BytesIO()
         _write(listed, kind, buffer)

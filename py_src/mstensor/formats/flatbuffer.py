@@ -9,8 +9,6 @@ import numpy as np
 
 from ..dtypes import Array
 from ..errors import FormatError
-from ..limits import MAX_QUANT_PARAMS
-from .refusals import check_limit
 
 # Writers may share a string or a vector between tables, but only a forged file lives on it.
 _MAX_SHARING = 4
@@ -35,7 +33,6 @@ class Verifier:
     def __init__(self, data: memoryview) -> None:
         self.data = data
         self._unclaimed = _MAX_SHARING * len(data)
-        self._quant_params = 0
 
     def claim(self, size: int) -> None:
         self._unclaimed -= size
@@ -53,10 +50,9 @@ class Verifier:
         if vtable < 0 or vtable_size < 4 or vtable_size % 2 or size < 4 or end > len(self.data):
             raise IndexError(position)
 
-    def claim_quant_params(self, count: int) -> None:
-        self.claim(4 * count)
-        self._quant_params += count
-        check_limit(self._quant_params, MAX_QUANT_PARAMS, "quant params in a file")
+    def claim_tables(self, count: int) -> None:
+        """An offset and an empty table each, with no room for sharing: they cost objects."""
+        self.claim(_MAX_SHARING * 8 * count)
 
     def text(self, accessor: Any, slot: int) -> str:
         """A string field. Its generated accessor would cut it short at the end of the buffer."""

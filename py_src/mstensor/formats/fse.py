@@ -39,7 +39,10 @@ def decode_fse(data: bytes | memoryview, count: int, dtype: np.dtype[Any]) -> Ar
     if frequencies.sum() != 2**state_bits:
         raise _damaged(f"its frequencies sum to {frequencies.sum()}, not {2**state_bits}")
     stored = "<f4" if dtype.kind == "f" else "<i4"
-    values = np.frombuffer(data, stored, symbols, _HEADER.size + part).astype(dtype)
+    wide = np.frombuffer(data, stored, symbols, _HEADER.size + part)
+    values = wide.astype(dtype)
+    if not np.array_equal(values, wide, equal_nan=True):
+        raise _damaged(f"its values do not fit {dtype}")
     if frequencies.max() == 2**state_bits:
         return np.full(count, values[frequencies.argmax()])
     limit = MAX_FSE_ELEMENTS_PER_BYTE * len(data)

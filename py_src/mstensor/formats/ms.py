@@ -14,7 +14,7 @@ from .generated import model_generated as schema
 from .nodes import Node, parse_node, tensor_indices
 from .refusals import check_limit, preview
 from .sources import Source, load
-from .tensor_table import TensorTable, parse_table
+from .tensor_table import TensorTable, parse_tables
 
 __all__ = ["ModelFile", "Node", "TensorEntry", "read_ms"]
 
@@ -45,8 +45,8 @@ class ModelFile:
                 parse_node(graph.Nodes(index), verifier, count)
                 for index in range(graph.NodesLength())
             )
-            tables = [parse_table(graph.AllTensors(index), verifier) for index in range(count)]
-            self.tensors = _entries(tables, self.nodes, self.version)
+            tables = parse_tables([graph.AllTensors(index) for index in range(count)], verifier)
+            self.tensors = _entries(tables, self.nodes, self.version, data)
         _note_problems(self.tensors, tables, max_decoded_bytes(len(data)))
         self.inputs = tuple(self.tensors[index] for index in inputs)
         self.outputs = tuple(self.tensors[index] for index in outputs)
@@ -94,7 +94,7 @@ def _check_graph(graph: Any) -> None:
 
 
 def _entries(
-    tables: Sequence[TensorTable], nodes: Sequence[Node], version: str
+    tables: Sequence[TensorTable], nodes: Sequence[Node], version: str, data: memoryview
 ) -> tuple[TensorEntry, ...]:
     # The runtime dequantises a weight once, for the first quantised node that takes it.
     consumers: dict[int, tuple[Node, int]] = {}
@@ -109,7 +109,7 @@ def _entries(
         if table.quant_params and index in consumers:
             node, position = consumers[index]
             axis, quant_type = channel_axis(node, position, tables, release), node.quant_type
-        entries.append(TensorEntry(index, table, axis, quant_type != 0))
+        entries.append(TensorEntry(index, table, data, axis, quant_type != 0))
     return tuple(entries)
 
 

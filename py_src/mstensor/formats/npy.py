@@ -25,7 +25,7 @@ _ENTRY = re.compile(
     r"""('[^']*'|"[^"]*"|True|False|\([\d\s,L]*\))\s*(?:,|$)""",
     re.ASCII,
 )
-_NUMBER_TYPE = re.compile(r"[<>|=]?(b1|[iu][1248]|f[248])")
+_NUMBER_TYPE = re.compile(r"[<>|=]?(b1|[iu][1248]|f[248])|bool|u?int(8|16|32|64)|float(16|32|64)")
 
 
 def read_npy(data: memoryview, name: str = "") -> list[Tensor]:

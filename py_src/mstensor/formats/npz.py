@@ -17,6 +17,9 @@ from .refusals import check_limit
 # The methods that NumPy writes, and how far each can expand.
 _MAX_EXPANSION = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: 1032}
 _MAX_NAME_BYTES = 65_535 - len(".npy")
+# The record that ends an archive, and the longest comment after it.
+_END_RECORD_REACH = 22 + 65_535
+_LOCAL_HEADER_BYTES = 30
 _DIRECTORY_ENTRY = struct.Struct("<4s24xHHH12x")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, ValueError)
 
@@ -24,7 +27,9 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplemente
 def read_npz(data: memoryview) -> list[Tensor]:
     try:
         with zipfile.ZipFile(_ArchiveFile(data)) as archive:
+            _check_count(data, archive)
             members = [member for member in archive.infolist() if _holds_data(member)]
+            _check_overlap(archive.infolist(), len(data))
             _check_members(members, len(data))
             return [_read_member(archive, member) for member in members]
     except FormatError:
@@ -82,6 +87,26 @@ def _check_directory(directory: bytes) -> None:
             raise FormatError(f"expected at most {MAX_TENSORS:,} tensors in a file, got more")
 
 
+def _check_count(data: memoryview, archive: zipfile.ZipFile) -> None:
+    """zipfile ignores the stated count, so a damaged directory could hide members."""
+    tail = bytes(data[-_END_RECORD_REACH:])
+    start = tail.rfind(b"PK\5\6", 0, len(tail) - 18)
+    stated, found = int.from_bytes(tail[start + 10 : start + 12], "little"), len(archive.infolist())
+    if stated not in (found, found % 2**16, 0xFFFF):
+        raise FormatError(f"the archive is damaged: expected {stated} members, got {found}")
+
+
+def _check_overlap(members: Sequence[zipfile.ZipInfo], file_size: int) -> None:
+    """zipfile ignores this or warns of it, depending on its version."""
+    limit = file_size
+    for member in sorted(members, key=lambda member: -member.header_offset):
+        if not 0 <= member.header_offset <= limit - _LOCAL_HEADER_BYTES - member.compress_size:
+            raise FormatError(
+                f"the archive is damaged: member {member.filename!r} overlaps another or an end"
+            )
+        limit = member.header_offset
+
+
 def _holds_data(member: zipfile.ZipInfo) -> bool:
     """Not a folder, nor what macOS adds to an archive that a user zips again."""
     path = f"/{member.filename}"
@@ -105,8 +130,6 @@ def _check_members(members: Sequence[zipfile.ZipInfo], file_size: int) -> None:
                 f"{subject} is damaged: {member.compress_size:,} bytes cannot hold "
                 f"the {member.file_size:,} that it claims"
             )
-    if sum(member.compress_size for member in members) > file_size:
-        raise FormatError(f"the archive is damaged: its members exceed its {file_size:,} bytes")
     decoded = sum(member.file_size for member in members)
     check_limit(decoded, max_decoded_bytes(file_size), "decompressed bytes from this file")
 

@@ -20,7 +20,7 @@ from .generated import model_generated as schema
 from .names import check_name
 from .refusals import check_limit, naming
 from .sources import load
-from .tensor_table import TensorTable, build_table, parse_table
+from .tensor_table import TensorTable, build_table, parse_tables
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -203,7 +203,7 @@ def _parse(data: memoryview) -> TensorTable:
         if not 4 <= root < len(data) or root % 4 or bytes(data[4:8]) == b"MSL2":
             raise FormatError(f"expected a tensor record, got {bytes(data[:8])!r} at its start")
         tensor = schema.Tensor.GetRootAs(data, 0)  # type: ignore[arg-type]
-        return parse_table(tensor, Verifier(data))
+        return parse_tables([tensor], Verifier(data))[0]
 
 
 def _to_tensor(table: TensorTable, quant_axis: int | None) -> Tensor:

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
+from ..errors import FormatError
 from ..limits import MAX_FILE_BYTES
 from .refusals import check_limit
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | Buffer | IO[bytes]"
 _PIECE_BYTES = 2**20
+
+
+class _MappedFile(mmap.mmap):
+    """Told apart from a caller's mapping, which may have no file."""
 
 
 def load(source: Source) -> memoryview:
@@ -37,20 +42,26 @@ def load(source: Source) -> memoryview:
     return view.cast("B").toreadonly()
 
 
+def check_unchanged(data: memoryview) -> None:
+    """Touching the lost end of a mapped file would kill the process."""
+    if isinstance(data.obj, _MappedFile) and data.obj.size() < len(data):
+        raise FormatError("the file has changed since it was opened; open it again")
+
+
 def file_name(source: Source) -> str:
     """The last part of a path, or of an open file's; else the empty string."""
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     return Path(path).name if isinstance(path, str | os.PathLike) else ""
 
 
-def _map(path: Path) -> mmap.mmap | bytearray:
+def _map(path: Path) -> _MappedFile | bytearray:
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         check_limit(size, MAX_FILE_BYTES, "bytes in a file")
         # Pipes report no size, and Emscripten's mapping is a copy that Python does not manage.
         if not size or sys.platform == "emscripten":
             return _drain(file)
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return _MappedFile(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _drain(file: Any) -> bytearray:

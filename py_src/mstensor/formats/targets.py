@@ -1,11 +1,25 @@
-"""Writing to a path so that a failure leaves the old file whole."""
+"""Where `write` puts its bytes: all of them, or none."""
 
+import io
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+
+@contextmanager
+def buffered(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """An unbuffered file may take only a part of each write."""
+    if not isinstance(file, io.RawIOBase):
+        yield file
+        return
+    writer = io.BufferedWriter(file)
+    try:
+        yield writer
+    finally:
+        writer.detach()
 
 
 @contextmanager

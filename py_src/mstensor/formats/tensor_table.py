@@ -8,7 +8,7 @@ import flatbuffers
 import numpy as np
 
 from ..dtypes import Array, DataType, Format
-from ..limits import MAX_RANK, MAX_TENSORS
+from ..limits import MAX_QUANT_PARAMS, MAX_RANK, MAX_TENSORS
 from ..quant_param import QuantParam
 from .flatbuffer import Verifier, columns, extent
 from .generated import model_generated as schema
@@ -61,27 +61,12 @@ class TensorTable:
     external_data: tuple[ExternalData, ...] = ()
 
 
-def parse_table(tensor: Any, verifier: Verifier) -> TensorTable:
-    """Copy out an accessor's fields; `data` stays a view. Call it under `bounds_checked`."""
-    verifier.check_table(tensor)
-    dims = verifier.vector(tensor.DimsAsNumpy())
-    check_limit(dims.size, MAX_RANK, "axes in a tensor")
-    data_type, format = tensor.DataType(), tensor.Format()
-    return TensorTable(
-        name=verifier.text(tensor, _NAME_SLOT),
-        data_type=_DATA_TYPES.get(data_type, data_type),
-        dims=tuple(dims.tolist()),
-        format=_FORMATS.get(format, format),
-        data=verifier.vector(tensor.DataAsNumpy()).data,
-        quant_params=_parse_quant_params(tensor, verifier),
-        node_type=tensor.NodeType(),
-        ref_count=tensor.RefCount(),
-        offset=tensor.Offset(),
-        quant_clusters=verifier.vector(tensor.QuantClustersAsNumpy()).astype(np.float32),
-        huffman_coded=tensor.EnableHuffmanCode(),
-        compress_type=tensor.CompressType(),
-        external_data=_parse_external_data(tensor, verifier),
-    )
+def parse_tables(tensors: Sequence[Any], verifier: Verifier) -> list[TensorTable]:
+    """Copy out the accessors' fields; `data` stays a view. Call it under `bounds_checked`."""
+    params = sum(extent(tensor, _QUANT_PARAMS_SLOT)[1] for tensor in tensors)
+    check_limit(params, MAX_QUANT_PARAMS, "quant params in a file")
+    verifier.claim_tables(params)
+    return [_parse_table(tensor, verifier) for tensor in tensors]
 
 
 def build_table(builder: flatbuffers.Builder, table: TensorTable) -> Any:
@@ -120,11 +105,32 @@ def build_offsets(builder: flatbuffers.Builder, tables: Sequence[int]) -> Any:
     return builder.EndVector()
 
 
+def _parse_table(tensor: Any, verifier: Verifier) -> TensorTable:
+    verifier.check_table(tensor)
+    dims = verifier.vector(tensor.DimsAsNumpy())
+    check_limit(dims.size, MAX_RANK, "axes in a tensor")
+    data_type, format = tensor.DataType(), tensor.Format()
+    return TensorTable(
+        name=verifier.text(tensor, _NAME_SLOT),
+        data_type=_DATA_TYPES.get(data_type, data_type),
+        dims=tuple(dims.tolist()),
+        format=_FORMATS.get(format, format),
+        data=verifier.vector(tensor.DataAsNumpy()).data,
+        quant_params=_parse_quant_params(tensor, verifier),
+        node_type=tensor.NodeType(),
+        ref_count=tensor.RefCount(),
+        offset=tensor.Offset(),
+        quant_clusters=verifier.vector(tensor.QuantClustersAsNumpy()).astype(np.float32),
+        huffman_coded=tensor.EnableHuffmanCode(),
+        compress_type=tensor.CompressType(),
+        external_data=_parse_external_data(tensor, verifier),
+    )
+
+
 def _parse_quant_params(tensor: Any, verifier: Verifier) -> tuple[QuantParam, ...]:
     start, count = extent(tensor, _QUANT_PARAMS_SLOT)
     if not count:
         return ()
-    verifier.claim_quant_params(count)
     found = dict(
         zip(_QUANT_FIELDS, columns(verifier.data, start, count, _QUANT_COLUMNS), strict=True)
     )
@@ -133,8 +139,8 @@ def _parse_quant_params(tensor: Any, verifier: Verifier) -> tuple[QuantParam, ..
 
 def _parse_external_data(tensor: Any, verifier: Verifier) -> tuple[ExternalData, ...]:
     count = tensor.ExternalDataLength()
-    verifier.claim(32 * count)
     check_limit(count, MAX_TENSORS, "external data entries")
+    verifier.claim_tables(count)
     return tuple(
         ExternalData(verifier.text(each, 0), verifier.text(each, 1), each.Offset(), each.Length())
         for each in map(tensor.ExternalData, range(count))

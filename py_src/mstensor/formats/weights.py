@@ -1,6 +1,7 @@
 """The elements of a Tensor table: which decoder its data needs, or why none will do."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,10 +58,12 @@ def encoding(table: TensorTable) -> str | None:
     return None if len(table.data) == whole != bit_coding.packed_size(count, bits) else "bit-packed"
 
 
-def stored_size(table: TensorTable) -> int:
-    """The bytes that the elements take if they are plain."""
-    itemsize = 2 if table.data_type == _BFLOAT16 else _dtype(table).itemsize
-    return math.prod(table.dims) * itemsize
+def without_surplus(table: TensorTable) -> TensorTable:
+    """The runtime ignores bytes after plain elements, and so may we where the shape is sure."""
+    # bfloat16's number once meant a double, and only the size tells the two apart.
+    if encoding(table) or not (table.dims and all(table.dims)) or table.data_type == _BFLOAT16:
+        return table
+    return replace(table, data=table.data[: math.prod(table.dims) * _dtype(table).itemsize])
 
 
 def decoded_size(table: TensorTable) -> int:
