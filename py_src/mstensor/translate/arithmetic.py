@@ -61,8 +61,9 @@ def cast(x: Value, dtype: DType) -> Value:
         return cast(x.widened, dtype)
     if x.transposed:
         return transpose(cast(x.transposed[0], dtype), x.transposed[1])
-    if x.data is not None and (x.dtype.kind != "f" or dtype.kind == "f"):
-        return x.graph.constant(x.data.astype(dtype), (x.id, dtype.name))
+    # A large constant is left to the engine, so that a few nodes cannot multiply a file's size.
+    if x.data is not None and x.known is not None and (x.dtype.kind != "f" or dtype.kind == "f"):
+        return x.graph.constant(x.data.astype(dtype))
     result = emit("Cast", [x], x.dims, dtype=dtype, known=x.known, to=TYPES[dtype][0])
     if np.can_cast(x.dtype, dtype) and dtype != np.float64:
         result.widened = x

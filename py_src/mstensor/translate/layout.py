@@ -91,7 +91,7 @@ def regroup(op: str, x: Value, argument: Value, dims: Sequence[int | None] | Non
         return emit(op, [x, argument], dims)
     shape = tuple(length or 0 for length in dims)
     result = emit(op, [x, argument], dims)
-    if x.data is not None:
+    if x.data is not None and (x.data.flags.c_contiguous or x.known is not None):
         return x.graph.constant(x.data.reshape(shape), result.id)
     if x.known is not None:
         result.known = x.known.reshape(shape)

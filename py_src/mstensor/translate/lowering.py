@@ -62,7 +62,8 @@ class _Lowering:
         inputs = [self.input(*each) for each in zip(model.inputs, input_shapes, strict=True)]
         for node in self.running_order():
             self.translate(node)
-        outputs = [self.output(entry) for entry in model.outputs]
+        given = {entry.index: value for entry, value in zip(model.inputs, inputs, strict=True)}
+        outputs = [given.get(entry.index) or self.output(entry) for entry in model.outputs]
         if self.problems:
             lines = [f"\n- {text}{_where(nodes)}" for text, nodes in self.problems.items()]
             raise FormatError(f"the model cannot be translated:{''.join(lines)}")

@@ -13,7 +13,10 @@ from .graph import Value
 Field: TypeAlias = Callable[[Any, int | None], object]
 Translator = TypeVar("Translator", bound=Callable[..., Value | Sequence[Value]])
 
-_MAX_LIST_LENGTH = 2**16
+_MAX_INPUTS = 2**16
+# Nodes may share a table, so these keep the work linear in the size of the file.
+_MAX_LIST_LENGTH = 1024
+_MAX_SLOTS = 64
 # A device narrows every attribute to 32 bits.
 _INTEGERS = range(-(2**31), 2**31)
 
@@ -43,7 +46,7 @@ def operator(tag: int, name: str, /, **fields: Field) -> Callable[[Translator], 
         inputs = [each for each in parameters if each.kind is Parameter.POSITIONAL_OR_KEYWORD]
         least = sum(each.default is Parameter.empty for each in inputs)
         variadic = any(each.kind is Parameter.VAR_POSITIONAL for each in parameters)
-        counts = range(least, (_MAX_LIST_LENGTH if variadic else len(inputs)) + 1)
+        counts = range(least, (_MAX_INPUTS if variadic else len(inputs)) + 1)
         keywords = frozenset(each.name for each in parameters if each.kind is each.KEYWORD_ONLY)
         OPERATORS[tag] = Operator(name, fields, translate, counts, keywords)
         return translate
@@ -69,10 +72,10 @@ def read_attributes(op: Operator, table: Any) -> tuple[dict[str, object], list[s
 
 def _stored_fields(table: Any) -> dict[int, int]:
     vtable = table.Pos - struct.unpack_from("<i", table.Bytes, table.Pos)[0]
-    if vtable < 0:
+    slots = struct.unpack_from("<H", table.Bytes, vtable)[0] // 2 - 2
+    if vtable < 0 or not 0 <= slots <= _MAX_SLOTS:
         raise struct.error
-    (size,) = struct.unpack_from("<H", table.Bytes, vtable)
-    offsets = struct.unpack_from(f"<{max(size // 2 - 2, 0)}H", table.Bytes, vtable + 4)
+    offsets = struct.unpack_from(f"<{slots}H", table.Bytes, vtable + 4)
     return {slot: table.Pos + offset for slot, offset in enumerate(offsets) if offset}
 
 
@@ -133,10 +136,12 @@ def ignored() -> Field:
 
 
 def only(field: Field, *accepted: object) -> Field:
+    listed = ("one of " if accepted[1:] else "") + ", ".join(map(repr, accepted))
+
     def read(buffer: Any, at: int | None) -> object:
         value = field(buffer, at)
         if value not in accepted:
-            raise FormatError(f"is {value!r}, expected {' or '.join(map(repr, accepted))}")
+            raise FormatError(f"is {value!r}, expected {listed}")
         return value
 
     return read

@@ -13,9 +13,9 @@ from ..vectors import count_up, fixed_one, indices, pick, size_of
 
 @operator(69, "Gather")
 def gather(x: Value, places: Value, axis_number: Value) -> Value:
-    axis, places = x.axis(fixed_one(axis_number, "the axis")), indices(places, "the indices")
+    axis, data = x.axis(fixed_one(axis_number, "the axis")), places.data
+    places = indices(places, "the indices")
     dims, available = replaced(x.shape, axis, *places.shape), x.shape[axis]
-    data = places.data
     if data is not None and available and ((-available <= data) & (data < available)).all():
         known = None
         if x.known is not None and x.known.size * data.size <= MAX_TRACKED_ELEMENTS**2:

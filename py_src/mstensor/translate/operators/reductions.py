@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...errors import FormatError
 from ..arithmetic import apply, cast, floats, numbers
 from ..dims import agree, replaced
@@ -31,7 +29,7 @@ def reduce(op: str, x: Value, axes: Sequence[int], keep_dims: bool) -> Value:
     ]
     known = None
     if op == "ReduceProd" and stored.known is not None and x.dtype.kind == "i":
-        known = np.multiply.reduce(stored.known, tuple(reduced), keepdims=keep_dims)
+        known = stored.known.prod(tuple(reduced)).reshape([each or 0 for each in dims])
     y = emit(op, [stored, x.graph.integers(reduced)], dims, known=known, keepdims=keep_dims)
     return _without(y, order, [] if keep_dims else reduced)
 

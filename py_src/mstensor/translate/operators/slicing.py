@@ -146,8 +146,9 @@ def split(
         part = apply("Div", total, output_count)
         sizes, lengths = join([part] * output_count), entries(part, "the sizes") * output_count
     else:
-        sizes = vector(sizes or x.graph.integers(size_splits), "the sizes")
-        lengths = entries(sizes, "the sizes") if sizes.data is None else sizes.data.tolist()
+        sizes = sizes or x.graph.integers(size_splits)
+        data, sizes = sizes.data, vector(sizes, "the sizes")
+        lengths = entries(sizes, "the sizes") if data is None else data.ravel().tolist()
     agree([len(lengths), output_count], "the counts of sizes and outputs")
     if -1 in lengths or None in lengths:
         others = emit("ReduceSum", [apply("Max", sizes, 0)], [1])
