@@ -16,6 +16,8 @@ from importlib import metadata
 from importlib.util import cache_from_source
 from pathlib import Path, PurePosixPath
 
+from hatchling.builders.wheel import WheelBuilder
+
 Files = dict[str, bytes]
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -101,9 +103,8 @@ def library(name: str) -> Files:
 
 def our_package(translator: bool) -> Files:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
-        subprocess.run(command, check=True, cwd=ROOT)
-        files = unzipped(next(Path(folder).iterdir()))
+        (built,) = WheelBuilder(str(ROOT)).build(directory=folder, versions=["standard"])
+        files = unzipped(Path(built))
     return {
         name: data
         for name, data in files.items()

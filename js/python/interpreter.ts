@@ -5,7 +5,8 @@ import { assetError, type Bundle } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
 import { heapOf, onFatalError } from "../pyodide-private/instance.js";
-import type { CallbackTarget, Channel, Packet } from "../wire/packet.js";
+import { readNdarray } from "../pyodide-private/ndarray.js";
+import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "../wire/packet.js";
 import { unpack } from "./bundles.js";
 
 export interface InterpreterOptions {
@@ -29,6 +30,7 @@ interface Live {
   pyodide: PyodideAPI;
   bridge: PyProxy;
   call: PyCallable;
+  callOnTensors: PyCallable;
   release: PyCallable;
 }
 
@@ -40,6 +42,7 @@ export class Interpreter implements Channel {
   #live: Live | undefined;
   #ending: Error | undefined;
   #heap: Uint8Array = NO_BYTES;
+  #words: Uint32Array = new Uint32Array();
   readonly #pending = new Set<Deferred>();
   readonly #installed = new Set<Bundle>();
   readonly #options: InterpreterOptions;
@@ -50,7 +53,8 @@ export class Interpreter implements Channel {
     const endpoint = pyodide.pyimport("mstensor.bridge.endpoint");
     const bridge = endpoint.Bridge(this.#host(callbacks), !!byValueFrom, byValueFrom ?? 1);
     endpoint.destroy();
-    this.#live = { pyodide, bridge, call: bridge.call, release: bridge.release };
+    const { call, call_on_tensors: callOnTensors, release } = bridge;
+    this.#live = { pyodide, bridge, call, callOnTensors, release };
     onFatalError(pyodide, (cause) => {
       const message = `Python crashed (${cause.message}); load() starts a new runtime`;
       this.#end(new RuntimeCrashedError(message, { cause }));
@@ -66,21 +70,17 @@ export class Interpreter implements Channel {
     return this.#heap;
   }
 
-  call(request: Packet): Packet | Promise<Packet> {
-    const { call } = this.#enter();
-    let reply: Packet | string | Deferred;
-    try {
-      reply = call(request.text, this.#port(request));
-    } catch (error) {
-      throw this.#ending ?? error;
-    }
-    if (!(reply instanceof Deferred)) {
-      // A callback may have crashed or disposed of the runtime under this call.
-      this.#enter();
-      return asPacket(reply);
-    }
-    const deferred = reply;
-    return deferred.promise.then(asPacket).finally(() => this.#pending.delete(deferred));
+  call(request: Packet): Reply {
+    return this.#reply(this.#run(this.#enter().call, request.text, this.#port(request)));
+  }
+
+  callOnTensors(target: number, name: string, handles: number[]): Reply | HeapArray {
+    const reply = this.#run(this.#enter().callOnTensors, target, name, ...handles);
+    if (typeof reply !== "number") return this.#reply(reply);
+    if (this.#words.length === 0) this.#words = new Uint32Array(this.heap().buffer);
+    const id = Math.floor(reply / 64);
+    const { address, shape } = readNdarray(this.#words, id);
+    return { tensor: -id, address, dtype: reply % 64, shape };
   }
 
   release(handle: number): void {
@@ -111,11 +111,29 @@ export class Interpreter implements Channel {
     throw this.#ending;
   }
 
+  #run(entry: PyCallable, ...args: unknown[]): unknown {
+    let reply: unknown;
+    try {
+      reply = entry(...args);
+    } catch (error) {
+      throw this.#ending ?? error;
+    }
+    // A callback may have crashed or disposed of the runtime under this call.
+    this.#enter();
+    return reply;
+  }
+
+  #reply(reply: unknown): Reply {
+    if (!(reply instanceof Deferred)) return asPacket(reply as Packet | string);
+    return reply.promise.then(asPacket).finally(() => this.#pending.delete(reply));
+  }
+
   #end(reason: Error): void {
     if (this.#ending) return;
     this.#ending = reason;
     this.#live = undefined;
     this.#heap = NO_BYTES;
+    this.#words = new Uint32Array();
     for (const deferred of this.#pending) deferred.reject(reason);
     this.#options.onEnd(reason);
   }

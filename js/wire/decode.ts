@@ -2,17 +2,15 @@
 import { disposeWith } from "../disposal.js";
 import { DisposedError, PythonError } from "../errors.js";
 import { elementType, Format } from "../tensor/dtypes.js";
-import type { QuantParam } from "../tensor/metadata.js";
+import type { Metadata, QuantParam } from "../tensor/metadata.js";
 import { BufferStorage } from "../tensor/storage.js";
 import { Tensor } from "../tensor/tensor.js";
 import { Handle, HeapStorage } from "./handle.js";
-import type { Packet } from "./packet.js";
+import type { HeapArray, Packet } from "./packet.js";
 import { createPyObject } from "./py-object.js";
 import type { Session } from "./session.js";
 
-type TensorNode = ({ tensor: number; address: number } | { copy: number }) & {
-  dtype: number;
-  shape: number[];
+type TensorNode = (HeapArray | { copy: number; dtype: number; shape: number[] }) & {
   name?: string;
   format?: Format;
   quantParams?: Node[];
@@ -73,19 +71,10 @@ export class Decoder {
   }
 
   #tensor(node: TensorNode): Tensor {
-    const metadata = {
-      name: node.name ?? "",
-      shape: node.shape,
-      type: elementType(node.dtype),
-      format: node.format ?? Format.DEFAULT_FORMAT,
-      quantParams: (node.quantParams ?? []).map((param) => this.#value(param) as QuantParam),
-      quantAxis: node.quantAxis ?? null,
-    };
-    const storage =
-      "copy" in node
-        ? new BufferStorage(this.#packet.buffers[node.copy] as Uint8Array)
-        : new HeapStorage(this.#session, node.tensor, node.address);
-    return new Tensor(metadata, storage);
+    const quantParams = node.quantParams?.map((param) => this.#value(param) as QuantParam);
+    if (!("copy" in node)) return heapTensor(this.#session, node, quantParams);
+    const storage = new BufferStorage(this.#packet.buffers[node.copy] as Uint8Array);
+    return new Tensor(metadataOf(node, quantParams), storage);
   }
 
   #keep(value: Disposable): Disposable {
@@ -97,6 +86,16 @@ export class Decoder {
     const first = this.made.length;
     return disposeAllWith(fill(), this.made.slice(first));
   }
+}
+
+export function heapTensor(session: Session, node: HeapArray, quantParams?: QuantParam[]): Tensor {
+  const storage = new HeapStorage(session, node.tensor, node.address);
+  return new Tensor(metadataOf(node, quantParams), storage);
+}
+
+function metadataOf(node: TensorNode, quantParams: QuantParam[] = []): Metadata {
+  const { name = "", shape, dtype, format = Format.DEFAULT_FORMAT, quantAxis = null } = node;
+  return { name, shape, type: elementType(dtype), format, quantParams, quantAxis };
 }
 
 // Apart from the Decoder, so that a container keeps only its own contents from the collector.

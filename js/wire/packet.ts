@@ -8,12 +8,24 @@ export interface Packet {
   readonly writeBack?: (index: number, bytes: Uint8Array) => void;
 }
 
+export type Reply = Packet | Promise<Packet>;
+
+/** An array in Pyodide's heap, and the handle that holds it. */
+export interface HeapArray {
+  tensor: number;
+  address: number;
+  dtype: number;
+  shape: number[];
+}
+
 /** The way to one Python interpreter, on this thread or in a worker. */
 export interface Channel {
   /** Every reply is a promise. */
   readonly remote?: true;
   /** The packet's buffers are read before this returns. */
-  call(request: Packet): Packet | Promise<Packet>;
+  call(request: Packet): Reply;
+  /** A quicker `call`, for arguments that are all handles on tensors. */
+  callOnTensors?(target: number, name: string, handles: number[]): Reply | HeapArray;
   /** Fetches and unpacks Python code that a start does not need. */
   install(bundle: Bundle): Promise<void>;
   /** Drops a handle. Never throws. */

@@ -1,9 +1,9 @@
 import { PythonError } from "../errors.js";
-import { Tensor } from "../tensor/tensor.js";
-import { Decoder } from "./decode.js";
+import { stateOf, Tensor } from "../tensor/tensor.js";
+import { Decoder, heapTensor } from "./decode.js";
 import { type Callback, Encoder } from "./encode.js";
-import type { Handle } from "./handle.js";
-import type { CallbackTarget, Channel, Packet } from "./packet.js";
+import { type Handle, HeapStorage } from "./handle.js";
+import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "./packet.js";
 
 /** Turns calls into packets and back, the same on this thread and across a worker's. */
 export class Session<Way extends Channel = Channel> implements CallbackTarget {
@@ -20,15 +20,17 @@ export class Session<Way extends Channel = Channel> implements CallbackTarget {
 
   /** Calls `target`, or its member `name`. The result is a promise if Python's reply is late. */
   call(target: Handle | null, name: string | null, args: unknown[], keywords?: object): unknown {
-    let request: Packet;
+    let reply: Reply | HeapArray;
     try {
-      request = this.request(target, name, args, keywords);
+      reply =
+        (target && name && !keywords && this.#callOnTensors(target, name, args)) ||
+        this.channel.call(this.request(target, name, args, keywords));
     } catch (error) {
       if (this.channel.remote) return Promise.reject(error);
       throw error;
     }
-    const reply = this.channel.call(request);
-    return reply instanceof Promise ? reply.then((late) => this.read(late)) : this.read(reply);
+    if (reply instanceof Promise) return reply.then((late) => this.read(late));
+    return "text" in reply ? this.read(reply) : heapTensor(this, reply);
   }
 
   /** Calls a function of py_src/mstensor/bridge/services.py. */
@@ -73,6 +75,17 @@ export class Session<Way extends Channel = Channel> implements CallbackTarget {
 
   forget(callback: number): void {
     this.callbacks.delete(callback);
+  }
+
+  #callOnTensors(target: Handle, name: string, args: unknown[]): Reply | HeapArray | undefined {
+    if (target.released || !this.channel.callOnTensors) return undefined;
+    const handles: number[] = [];
+    for (const arg of args) {
+      const storage = arg instanceof Tensor && stateOf(arg).storage;
+      if (!(storage instanceof HeapStorage && storage.session === this)) return undefined;
+      handles.push(storage.id);
+    }
+    return this.channel.callOnTensors(target.id, name, handles);
   }
 
   #reply(outcome: () => unknown): Packet {

@@ -32,14 +32,9 @@ class Decoder:
         if kind is dict:
             if "tensor" not in node:
                 return self._tagged(node, hint)
-            return _as_asked(self.handles.tensors[node["tensor"]], hint)
+            return as_asked(self.handles.tensors[node["tensor"]], hint)
         if kind is list:
-            places, each = hint.places, hint.each or NO_HINT
-            count = len(places)
-            items = [
-                self.value(item, places[index] if index < count else each)
-                for index, item in enumerate(node)
-            ]
+            items = [self.value(item, hint.at(index)) for index, item in enumerate(node)]
             return tuple(items) if hint.as_tuple else items
         return float(node) if kind is int and hint.real else node
 
@@ -58,9 +53,9 @@ class Decoder:
                         quant_params=self.value(node["quantParams"], _QUANT_PARAMS),
                         quant_axis=node["quantAxis"],
                     )
-                return _as_asked(self.copies[index], hint)
+                return as_asked(self.copies[index], hint)
             case {"array": index}:
-                return _as_asked(self._array(index, node), hint)
+                return as_asked(self._array(index, node), hint)
             case {"dict": entries}:
                 keys, each = hint.keys or {}, hint.each or NO_HINT
                 fields = {key: self.value(item, keys.get(key, each)) for key, item in entries}
@@ -86,7 +81,7 @@ class Decoder:
         return array
 
 
-def _as_asked(held: Tensor | Array, hint: Hint) -> Tensor | Array:
+def as_asked(held: Tensor | Array, hint: Hint) -> Tensor | Array:
     if isinstance(held, Tensor):
         return held if hint.tensor else held.numpy()
     return Tensor(held) if hint.tensor else held.view()

@@ -7,24 +7,19 @@ from collections.abc import Mapping
 from json.encoder import encode_basestring_ascii as quote
 from sys import getrefcount
 from typing import Any
-from weakref import getweakrefcount
 
 import numpy as np
 
-from ..dtypes import DATA_TYPES, Array
-from ..limits import MAX_RANK, MAX_TENSOR_BYTES
+from ..dtypes import Array
 from ..quant_param import QuantParam
 from ..tensor import Tensor
+from .adoption import DTYPE_NUMBERS, SOLE_OWNER, in_tensor_layout, is_adoptable
 from .handles import Handles
 from .host import MAX_NESTING, Host, address_of
 from .members import method_names
 from .quant_fields import to_fields
 
 _MAX_SAFE_INTEGER = 2**53 - 1
-_DTYPE_NUMBERS = {dtype: int(member) for dtype, member in DATA_TYPES.items()}
-# What getrefcount says of an item that only its container holds. Values travel as a container
-# and a key for this reason: how a local variable counts differs between Python versions.
-_SOLE_OWNER = 2
 
 
 class Encoder:
@@ -52,10 +47,12 @@ class Encoder:
         return packet
 
     def _item(self, owner: Any, key: Any, private: bool, depth: int) -> str:
-        private = private and getrefcount(owner[key]) == _SOLE_OWNER
+        """`private` says that nothing else in Python can reach `owner`."""
+        if isinstance(owner[key], np.ndarray):
+            adopt = private and is_adoptable(owner, key)
+            return self._array(owner[key], adopt)
+        private = private and getrefcount(owner[key]) == SOLE_OWNER
         value = owner[key]
-        if isinstance(value, np.ndarray):
-            return self._array(value, private)
         if value is None:
             return "null"
         if isinstance(value, bool | np.bool_):
@@ -109,17 +106,10 @@ class Encoder:
         ]
         return f'{{"dict":[{",".join(entries)}]}}'
 
-    def _array(self, array: Array, private: bool) -> str:
-        usable = (
-            type(array) is np.ndarray
-            and array.flags.carray
-            and array.dtype in _DTYPE_NUMBERS
-            and 0 < array.nbytes <= MAX_TENSOR_BYTES
-            and array.ndim <= MAX_RANK
-        )
-        if usable and self.lend:
+    def _array(self, array: Array, adopt: bool) -> str:
+        if self.lend and in_tensor_layout(array):
             array = array.view()
-        elif not (usable and private and _owns_its_memory(array)):
+        elif not adopt:
             # Tensor refuses what no tensor can hold, and copies what is not in its layout.
             converted = Tensor(array).numpy()
             array = converted.copy() if np.may_share_memory(converted, array) else converted
@@ -134,7 +124,7 @@ class Encoder:
         )
 
     def _storage(self, held: Tensor | Array, array: Array) -> str:
-        layout = f'"dtype":{_DTYPE_NUMBERS[array.dtype]},"shape":{list(array.shape)}'
+        layout = f'"dtype":{DTYPE_NUMBERS[array.dtype]},"shape":{list(array.shape)}'
         if self.by_value:
             return f'"copy":{self._buffer(array)},{layout}'
         handle = self.handles.next_id()
@@ -144,20 +134,6 @@ class Encoder:
     def _buffer(self, array: Array) -> int:
         self.buffers.append(array)
         return len(self.buffers) - 1
-
-
-def _owns_its_memory(array: Array) -> bool:
-    """Whether the only way to the memory is through `array`, which spans all of it."""
-    if getweakrefcount(array):
-        return False
-    if array.base is None:
-        return array.flags.owndata
-    return (
-        type(array.base) is np.ndarray
-        and getrefcount(array.base) == _SOLE_OWNER
-        and array.base.nbytes == array.nbytes
-        and _owns_its_memory(array.base)
-    )
 
 
 def _integer(value: int | np.integer[Any]) -> str:

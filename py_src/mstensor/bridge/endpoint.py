@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from .adoption import DTYPE_NUMBERS, is_adoptable
 from .callbacks import Callbacks, JavaScriptError
-from .decode import Decoder
+from .decode import Decoder, as_asked
 from .encode import Encoder
 from .failures import describe
 from .handles import Handles
@@ -48,10 +49,26 @@ class Bridge:
                 self._copy_back(decoder)
                 raise
             del arguments, keywords
-            if type(box[0]) is not np.ndarray and isawaitable(box[0]):
-                return self._start(box.pop(), decoder)
-            return self._reply(box, decoder)
+            return self._outcome(box, decoder)
         except BaseException as error:  # SystemExit would end the interpreter.
+            return describe(error, self._handles)
+
+    def call_on_tensors(self, target: int, name: str, *handles: int) -> object:
+        """`call` without JSON, which would be most of the cost of a call on small tensors.
+
+        The reply for one adopted array is a number: its `id` times 64, plus its dtype.
+        Its handle is the negated `id`.
+        """
+        try:
+            tensors = self._handles.tensors
+            function = getattr(self._handles.object(target), name)
+            at = hints_for(function)[0].at
+            box = [function(*[as_asked(tensors[each], at(i)) for i, each in enumerate(handles)])]
+            if not is_adoptable(box, 0):
+                return self._outcome(box, None)
+            array = tensors[-id(box[0])] = box[0]
+            return id(array) * 64.0 + DTYPE_NUMBERS[array.dtype]
+        except BaseException as error:
             return describe(error, self._handles)
 
     def settle(self, invocation: int, text: str, port: Port) -> None:
@@ -77,15 +94,20 @@ class Bridge:
         wrapped = {callback: self._callbacks.wrap(callback) for callback in callbacks}
         return message, Decoder(self._handles, port, wrapped)
 
-    def _copy_back(self, decoder: Decoder) -> None:
-        if decoder.copies and not self._by_value:
+    def _outcome(self, box: list[Any], decoder: Decoder | None) -> object:
+        if type(box[0]) is not np.ndarray and isawaitable(box[0]):
+            return self._start(box.pop(), decoder)
+        return self._reply(box, decoder)
+
+    def _copy_back(self, decoder: Decoder | None) -> None:
+        if decoder and decoder.copies and not self._by_value:
             decoder.copy_back()
 
-    def _reply(self, box: list[Any], decoder: Decoder) -> object:
+    def _reply(self, box: list[Any], decoder: Decoder | None) -> object:
         self._copy_back(decoder)
         return Encoder(self._handles, self._by_value).packet(box, self._host)
 
-    def _start(self, awaitable: Awaitable[Any], decoder: Decoder) -> Deferred:
+    def _start(self, awaitable: Awaitable[Any], decoder: Decoder | None) -> Deferred:
         deferred = self._host.defer()
         # Eager, so that calls start in the order in which they were made.
         options: dict[str, Any] = {"loop": asyncio.get_event_loop(), "eager_start": True}
@@ -96,7 +118,7 @@ class Bridge:
         return deferred
 
     async def _finish(
-        self, awaitable: Awaitable[Any], decoder: Decoder, deferred: Deferred
+        self, awaitable: Awaitable[Any], decoder: Decoder | None, deferred: Deferred
     ) -> None:
         try:
             try:

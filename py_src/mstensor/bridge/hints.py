@@ -28,6 +28,9 @@ class Hint(NamedTuple):
     places: "tuple[Hint, ...]" = ()
     keys: "Mapping[str, Hint] | None" = None
 
+    def at(self, index: int) -> "Hint":
+        return self.places[index] if index < len(self.places) else self.each or NO_HINT
+
 
 NO_HINT = Hint()
 _cache: WeakKeyDictionary[Any, tuple[Hint, Hint]] = WeakKeyDictionary()
