@@ -1,0 +1,20 @@
+import { sessionOf } from "../runtime/methods.js";
+import type { Runtime } from "../runtime/types.js";
+import { Info } from "./info.js";
+import type { ML } from "./types.js";
+
+/** An object with `TensorsInfo`, as `tizen.ml` has, whose tensors live in `runtime`. */
+export function createML(runtime: Runtime): ML {
+  const session = sessionOf(runtime);
+  if (session.channel.remote) {
+    throw new TypeError(
+      "createML: expected a runtime from load(), got one from spawn(); Tizen's calls cannot wait",
+    );
+  }
+  class TensorsInfo extends Info {
+    constructor() {
+      super(session);
+    }
+  }
+  return Object.freeze({ TensorsInfo });
+}
