@@ -1,1 +1,2 @@
-export {};
+export { fromOrt, toOrt } from "./interop/ort.js";
+export { fromTfjs, toTfjs } from "./interop/tfjs.js";
