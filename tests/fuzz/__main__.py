@@ -10,10 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 OUTPUT = ROOT / "build" / "fuzz"
+# atheris leaks the result of each comparison of arrays, so a fresh process takes over the corpus.
+ROUND_SECONDS = 100
 
 
 def fuzz(name, seconds):
-    """libFuzzer ends the process, so each target gets one of its own."""
+    """libFuzzer ends the process, so each round gets one of its own."""
     import atheris
 
     with atheris.instrument_imports(include=["mstensor"]):
@@ -42,19 +44,28 @@ def fuzz(name, seconds):
     atheris.Fuzz()
 
 
+def survives(name, seconds):
+    for spent in range(0, seconds, ROUND_SECONDS):
+        options = ["--one-round", f"--seconds={min(ROUND_SECONDS, seconds - spent)}", name]
+        if subprocess.run([sys.executable, "-m", "tests.fuzz", *options], cwd=ROOT).returncode:
+            return False
+    return True
+
+
 def main():
     sys.path.insert(0, str(ROOT / "py_src"))
     parser = argparse.ArgumentParser(prog="python -m tests.fuzz", description=__doc__)
     parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--one-round", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("targets", nargs="*", help="all of them by default")
     args = parser.parse_args()
-    if len(args.targets) == 1:
+    if args.one_round:
         return fuzz(args.targets[0], args.seconds)
     from tests.fuzz.targets import TARGETS
 
-    command = [sys.executable, "-m", "tests.fuzz", f"--seconds={args.seconds}"]
-    names = args.targets or TARGETS
-    failed = [name for name in names if subprocess.run([*command, name], cwd=ROOT).returncode]
+    if unknown := set(args.targets) - set(TARGETS):
+        parser.error(f"expected targets among {', '.join(TARGETS)}; got {', '.join(unknown)}")
+    failed = [name for name in args.targets or TARGETS if not survives(name, args.seconds)]
     return f"Findings in {', '.join(failed)}: see {OUTPUT}" if failed else None
 
 
