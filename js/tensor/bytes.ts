@@ -38,7 +38,8 @@ export function checkedBytes(source: Bytes, metadata: Metadata, size: number): U
   if (source.byteLength !== size) {
     const message =
       `${label(name)}: shape [${shape.join(", ")}] of ${type.name} needs ${size} bytes, ` +
-      `got ${source.byteLength}`;
+      `got ${source.byteLength}` +
+      (shape.includes(-1) ? "; an axis is dynamic: call resize, and then getInputs again" : "");
     throw Object.assign(new RangeError(message), { code: WRONG_SIZE });
   }
   return viewBytes(source);
