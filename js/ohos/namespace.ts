@@ -1,0 +1,20 @@
+// The members of @ohos.ai.mindSporeLite.
+export { DataType, Format } from "../tensor/dtypes.js";
+export type { MSTensor } from "../tensor/tensor.js";
+export type {
+  Context,
+  CpuDevice,
+  Extension,
+  NNRTDevice,
+  NNRTDeviceDescription,
+} from "./context.js";
+export { getAllNNRTDeviceDescriptions } from "./context.js";
+export * from "./enums.js";
+export { loadModelFromBuffer, loadModelFromFd, loadModelFromFile } from "./loaders.js";
+export type { Model } from "./model.js";
+export type { TrainCfg } from "./training.js";
+export {
+  loadTrainModelFromBuffer,
+  loadTrainModelFromFd,
+  loadTrainModelFromFile,
+} from "./training.js";

@@ -1,0 +1,30 @@
+// Many programs load their model anew for each prediction. They get the same plan, and so the same
+// session, for the cost of comparing the bytes.
+import type { Plan } from "./translator.js";
+
+const REMEMBERED = 8;
+
+let recent: WeakRef<Plan>[] = [];
+
+export function remember(plan: Plan): void {
+  const others = recent.filter((each) => each.deref() !== plan);
+  recent = [new WeakRef(plan), ...others].slice(0, REMEMBERED);
+}
+
+/** The plan of a model that was loaded lately from bytes equal to these. */
+export function recall(file: Uint8Array): Plan | undefined {
+  return recent.map((each) => each.deref()).find((plan) => plan && areEqual(plan.file, file));
+}
+
+function areEqual(first: Uint8Array, second: Uint8Array): boolean {
+  const size = first.length;
+  if (size !== second.length) return false;
+  if (first === second) return true;
+  // Four bytes a step, at any alignment.
+  const ours = new DataView(first.buffer, first.byteOffset, size);
+  const theirs = new DataView(second.buffer, second.byteOffset, size);
+  let at = 0;
+  while (at + 4 <= size && ours.getInt32(at, true) === theirs.getInt32(at, true)) at += 4;
+  while (at < size && first[at] === second[at]) at++;
+  return at === size;
+}
