@@ -37,8 +37,6 @@ export function coded(code: number, subject: string, cause: unknown): BusinessEr
   return new BusinessError(code, `${subject}: ${reason}`, { cause });
 }
 
-export type Callback<Result> = (result: Result) => void;
-
 /**
  * Runs `start`, which checks its arguments at once, in upstream's promise or callback form.
  *

@@ -1,12 +1,13 @@
 import type { Bytes } from "../tensor/bytes.js";
 import { type Context, checkContext } from "./context.js";
 import { engineFor } from "./engine.js";
-import { answer, type Callback, Code, coded } from "./faults.js";
-import { Model } from "./model.js";
+import { answer, Code, coded } from "./faults.js";
+import { LoadedModel } from "./model.js";
 import { recall, remember } from "./recent.js";
 import { settings } from "./settings.js";
 import { bytesOfBuffer, bytesOfDescriptor, bytesOfFile } from "./sources.js";
 import { Translator } from "./translator.js";
+import type { Callback, Model } from "./types.js";
 
 interface Loader<Source> {
   (model: Source, callback: Callback<Model>): void;
@@ -48,5 +49,5 @@ async function build(reading: Uint8Array | Promise<Uint8Array>): Promise<Model> 
   const plan = recall(file) ?? (await translator.translate(file));
   await engine.prepare(plan);
   remember(plan);
-  return new Model(engine, translator, plan);
+  return new LoadedModel(engine, translator, plan);
 }

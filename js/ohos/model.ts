@@ -1,23 +1,16 @@
 import type { Metadata } from "../tensor/metadata.js";
 import { type MSTensor, Tensor } from "../tensor/tensor.js";
 import type { Engine } from "./engine.js";
-import { answer, BusinessError, type Callback, Code, coded } from "./faults.js";
-import {
-  areShapesFor,
-  copyInput,
-  type DataSource,
-  listProblem,
-  metadataOf,
-  takes,
-} from "./ports.js";
+import { answer, BusinessError, Code, coded } from "./faults.js";
+import { areShapesFor, copyInput, listProblem, metadataOf, takes } from "./ports.js";
 import { Untrainable } from "./training.js";
 import type { Plan, Shapes, Translator } from "./translator.js";
+import type { Callback, DataSource, Model } from "./types.js";
 
 // Enough for a program that goes back and forth between a few sizes.
 const RESIZED_PLANS_KEPT = 4;
 
-/** A loaded model. The garbage collector frees it. */
-export class Model extends Untrainable {
+export class LoadedModel extends Untrainable implements Model {
   readonly #engine: Engine;
   readonly #translator: Translator;
   /** For the file's own shapes. */
@@ -35,12 +28,10 @@ export class Model extends Untrainable {
     this.#inputs = plan.inputs.map((port) => metadataOf(port, port.shape));
   }
 
-  /** New, zeroed tensors of the current shapes. They share nothing with the model. */
   getInputs(): MSTensor[] {
     return this.#inputs.map((metadata) => new Tensor(metadata));
   }
 
-  /** Takes the inputs by position, and copies them before it returns. */
   predict(inputs: readonly DataSource[]): Promise<MSTensor[]>;
   predict(inputs: readonly DataSource[], callback: Callback<MSTensor[]>): void;
   predict(inputs: readonly DataSource[], callback?: Callback<MSTensor[]>): unknown {
@@ -57,7 +48,6 @@ export class Model extends Untrainable {
     });
   }
 
-  /** Sets the shapes of later `getInputs` and `predict` calls. With false, nothing changed. */
   resize(inputs: readonly DataSource[], dims: Shapes): boolean {
     const original = this.#original;
     if (listProblem(inputs, original.inputs.length) || !areShapesFor(original, dims)) return false;

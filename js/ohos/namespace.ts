@@ -11,10 +11,9 @@ export type {
 export { getAllNNRTDeviceDescriptions } from "./context.js";
 export * from "./enums.js";
 export { loadModelFromBuffer, loadModelFromFd, loadModelFromFile } from "./loaders.js";
-export type { Model } from "./model.js";
-export type { TrainCfg } from "./training.js";
 export {
   loadTrainModelFromBuffer,
   loadTrainModelFromFd,
   loadTrainModelFromFile,
 } from "./training.js";
+export type { Model, TrainCfg } from "./types.js";

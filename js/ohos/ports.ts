@@ -3,12 +3,10 @@ import { describe, label } from "../describe.js";
 import { checkedBytes } from "../tensor/bytes.js";
 import { elementType } from "../tensor/dtypes.js";
 import { checkedMetadata, countElements, type Metadata } from "../tensor/metadata.js";
-import { type MSTensor, Tensor } from "../tensor/tensor.js";
+import { Tensor } from "../tensor/tensor.js";
 import { BusinessError, Code, coded } from "./faults.js";
 import type { Plan, Port, Shapes } from "./translator.js";
-
-/** All that `predict` reads of an input. */
-export type DataSource = Pick<MSTensor, "getData">;
+import type { DataSource } from "./types.js";
 
 export function metadataOf({ name, dtype, format }: Port, shape: readonly number[]): Metadata {
   return { name, shape, type: elementType(dtype), format, quantParams: [], quantAxis: null };

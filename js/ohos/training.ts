@@ -1,14 +1,7 @@
 // Upstream's training calls. They exist so that each can say that it is not supported.
-import type { MSTensor } from "../tensor/tensor.js";
 import type { Context } from "./context.js";
-import type { OptimizationLevel, QuantizationType } from "./enums.js";
 import { BusinessError, Code } from "./faults.js";
-import type { Model } from "./model.js";
-
-export interface TrainCfg {
-  lossName?: string[];
-  optimizationLevel?: OptimizationLevel;
-}
+import type { Model, TrainCfg, Training } from "./types.js";
 
 type TrainLoader<Source> = (
   model: Source,
@@ -26,8 +19,7 @@ export const loadTrainModelFromBuffer: TrainLoader<ArrayBufferLike> = async () =
 export const loadTrainModelFromFd: TrainLoader<number> = async () =>
   refuse("loadTrainModelFromFd", Code.TRAIN_FROM_FD);
 
-/** A model's training members. Each method throws, and so does turning training on. */
-export class Untrainable {
+export class Untrainable implements Training {
   get trainMode(): boolean {
     return false;
   }
@@ -44,37 +36,27 @@ export class Untrainable {
     refuse("learningRate");
   }
 
-  runStep(_inputs: MSTensor[]): boolean {
+  runStep(): never {
     return refuse("runStep");
   }
 
-  getWeights(): MSTensor[] {
+  getWeights(): never {
     return refuse("getWeights");
   }
 
-  updateWeights(_weights: MSTensor[]): boolean {
+  updateWeights(): never {
     return refuse("updateWeights");
   }
 
-  setupVirtualBatch(_multiplier: number, _learningRate: number, _momentum: number): boolean {
+  setupVirtualBatch(): never {
     return refuse("setupVirtualBatch");
   }
 
-  exportModel(
-    _modelFile: string,
-    _quantizationType?: QuantizationType,
-    _exportInferenceOnly?: boolean,
-    _outputTensorName?: string[],
-  ): boolean {
+  exportModel(): never {
     return refuse("exportModel");
   }
 
-  exportWeightsCollaborateWithMicro(
-    _weightFile: string,
-    _isInference?: boolean,
-    _enableFp16?: boolean,
-    _changeableWeightsName?: string[],
-  ): boolean {
+  exportWeightsCollaborateWithMicro(): never {
     return refuse("exportWeightsCollaborateWithMicro");
   }
 }
