@@ -76,7 +76,7 @@ const runtimeFiles = {
     `pyodide-${await versionOf("pyodide")}/pyodide.asm.wasm`,
     await readFile("node_modules/pyodide/pyodide.asm.wasm"),
   ),
-  stdlib: await emitHashed("python_stdlib", "zip", await readFile("build/python/stdlib")),
+  stdlib: await emitBundle("stdlib"),
   numpy: await emitBundle("numpy"),
   mstensor: await emitBundle("mstensor"),
   translator: await emitBundle("translator"),

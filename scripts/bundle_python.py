@@ -4,17 +4,16 @@ Usage: bundle_python.py BUNDLE OUTPUT. It must run on Pyodide's own version of P
 """
 
 import gzip
-import io
+import json
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable
 from importlib import metadata
 from importlib.util import cache_from_source
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
@@ -22,7 +21,8 @@ Files = dict[str, bytes]
 
 ROOT = Path(__file__).resolve().parent.parent
 WHEELS = ROOT / "build" / "wheels"
-SITE_PACKAGES = "lib/python3.14/site-packages"
+STDLIB = "lib/python3.14"
+SITE_PACKAGES = f"{STDLIB}/site-packages"
 PACKAGE_FOLDER = "opt/mstensor"
 
 # What only building against NumPy, type checking it or testing it needs. dist/ has its licences.
@@ -45,20 +45,14 @@ def unzipped(archive: Path) -> Files:
         return {name: opened.read(name) for name in opened.namelist() if not name.endswith("/")}
 
 
-def zipped(files: Files, compression: int) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in sorted(files.items()):
-            archive.writestr(zipfile.ZipInfo(name), data, compression, 9)
-    return buffer.getvalue()
-
-
 def bytecode(files: Files) -> Files:
     """The result of `pyodide py-compile` for each .py file, by the source's name."""
     sources = {name: data for name, data in files.items() if name.endswith(".py")}
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "sources.zip")
-        archive.write_bytes(zipped(sources, zipfile.ZIP_STORED))
+        with zipfile.ZipFile(archive, "w") as opened:
+            for name, data in sources.items():
+                opened.writestr(name, data)
         command = [str(Path(sys.executable).with_name("pyodide")), "py-compile", "--silent"]
         subprocess.run([*command, "--compression-level=0", archive], check=True)
         compiled = unzipped(archive)
@@ -78,18 +72,11 @@ def with_bytecode(files: Files) -> Files:
     return files | {cache_from_source(name): data for name, data in bytecode(files).items()}
 
 
-def tarred(files: Files, folder: str) -> bytes:
-    paths = {PurePosixPath(folder, name): data for name, data in files.items()}
-    folders = {parent for path in paths for parent in path.parents if parent.name}
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.PAX_FORMAT) as archive:
-        for path in sorted(folders | paths.keys()):
-            entry, data = tarfile.TarInfo(str(path)), paths.get(path, b"")
-            entry.size = len(data)
-            if path in folders:
-                entry.type, entry.mode = tarfile.DIRTYPE, 0o755
-            archive.addfile(entry, io.BytesIO(data))
-    return gzip.compress(buffer.getvalue(), mtime=0)
+def packed(files: Files, folder: str) -> bytes:
+    """The form that js/python/bundles.ts reads, gzipped."""
+    names = sorted(files)
+    index = json.dumps({f"/{folder}/{name}": len(files[name]) for name in names})
+    return gzip.compress(b"".join([f"{index}\n".encode(), *map(files.__getitem__, names)]), mtime=0)
 
 
 def wheel(name: str) -> Files:
@@ -114,17 +101,17 @@ def our_package(translator: bool) -> Files:
 
 def stdlib() -> bytes:
     files = unzipped(ROOT / "node_modules" / "pyodide" / "python_stdlib.zip")
-    return zipped(as_bytecode(files), zipfile.ZIP_DEFLATED)
+    return packed(as_bytecode(files), STDLIB)
 
 
 def numpy() -> bytes:
     files = {name: data for name, data in wheel("numpy").items() if not NUMPY_UNUSED.search(name)}
-    return tarred(as_bytecode(files), SITE_PACKAGES)
+    return packed(as_bytecode(files), SITE_PACKAGES)
 
 
 def mstensor() -> bytes:
     files = our_package(translator=False) | library("flatbuffers")
-    return tarred(with_bytecode(files), PACKAGE_FOLDER)
+    return packed(with_bytecode(files), PACKAGE_FOLDER)
 
 
 def translator() -> bytes:
@@ -133,11 +120,11 @@ def translator() -> bytes:
     source = Path(str(metadata.distribution("onnx").locate_file(messages))).read_bytes()
     onnx = {"onnx/__init__.py": b"", messages: source}
     files = our_package(translator=True) | library("protobuf") | onnx
-    return tarred(with_bytecode(files), PACKAGE_FOLDER)
+    return packed(with_bytecode(files), PACKAGE_FOLDER)
 
 
 def micropip() -> bytes:
-    return tarred(with_bytecode(library("micropip")), PACKAGE_FOLDER)
+    return packed(with_bytecode(library("micropip")), PACKAGE_FOLDER)
 
 
 BUNDLES: list[Callable[[], bytes]] = [stdlib, numpy, mstensor, translator, micropip]

@@ -1,9 +1,9 @@
 import { describe } from "../describe.js";
 import { absoluteUrl } from "./platform.js";
 
-/** Gzipped tars of Python code. */
-export type Bundle = "numpy" | "mstensor" | "translator" | "micropip";
-export type RuntimeFile = Bundle | "loader" | "wasm" | "stdlib" | "worker";
+/** Gzipped folders of Python code. */
+export type Bundle = "stdlib" | "numpy" | "mstensor" | "translator" | "micropip";
+export type RuntimeFile = Bundle | "loader" | "wasm" | "worker";
 
 export interface Asset {
   /** Within `dist/`. It changes whenever the content does. */

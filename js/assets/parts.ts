@@ -1,4 +1,4 @@
-import { downloadBytes, downloadGzipped, downloadWasm } from "./download.js";
+import { downloadGzipped, downloadWasm } from "./download.js";
 import type { Bundle, Manifest, RuntimeFile } from "./locate.js";
 
 export interface Progress {
@@ -7,7 +7,7 @@ export interface Progress {
   total: number;
 }
 
-export type PartName = Bundle | "wasm" | "stdlib";
+export type PartName = Bundle | "wasm";
 export type Part<Name> = Name extends "wasm" ? WebAssembly.Module : Uint8Array;
 
 /** Where a starting interpreter gets its files. A worker gets them from its page. */
@@ -16,7 +16,8 @@ export interface Supply {
   get<Name extends PartName>(name: Name): Promise<Part<Name>>;
 }
 
-export const START_UP_PARTS: readonly PartName[] = ["wasm", "stdlib", "numpy", "mstensor"];
+export const START_UP_BUNDLES: readonly Bundle[] = ["stdlib", "numpy", "mstensor"];
+export const START_UP_PARTS: readonly PartName[] = ["wasm", ...START_UP_BUNDLES];
 
 /** Downloads each part once, in parallel, and keeps it for restarts. */
 export class Parts implements Supply {
@@ -39,8 +40,7 @@ export class Parts implements Supply {
   get<Name extends PartName>(name: Name): Promise<Part<Name>> {
     if (!this.#parts.has(name)) {
       const asset = this.files[name];
-      const download =
-        name === "wasm" ? downloadWasm : name === "stdlib" ? downloadBytes : downloadGzipped;
+      const download = name === "wasm" ? downloadWasm : downloadGzipped;
       this.#progress.total += asset.size;
       const part = download(asset, {
         signal: this.#signal,

@@ -1,5 +1,5 @@
 import type { PyodideAPI } from "pyodide";
-import type { Internals } from "./types.js";
+import type { FileNode, FileSystem, Internals } from "./types.js";
 
 /** The view on the whole heap. Growth detaches it; ask again then. */
 export function heapOf(pyodide: PyodideAPI): Uint8Array {
@@ -16,9 +16,16 @@ export function onFatalError(pyodide: PyodideAPI, listener: (error: Error) => vo
   };
 }
 
-/** Writes a file that keeps `data` itself rather than a copy. */
+/** Makes a file that keeps `data` itself. It is much quicker than `writeFile`. */
 export function adoptFile(fs: PyodideAPI["FS"], path: string, data: Uint8Array): void {
-  (fs.writeFile as (path: string, data: Uint8Array, options: object) => void)(path, data, {
-    canOwn: true,
-  });
+  const files = fs as unknown as FileSystem;
+  let node: FileNode;
+  try {
+    node = files.create(path);
+  } catch {
+    // An earlier runtime on the same Pyodide has put it there.
+    node = files.lookupPath(path).node;
+  }
+  node.usedBytes = data.length;
+  node.contents = data;
 }

@@ -7,40 +7,66 @@ import { IN_NODE, nodeUrl } from "../assets/platform.js";
 import { supplies } from "./loader-hooks.js";
 import type { EmscriptenModule } from "./types.js";
 
-/** How to make a memory snapshot, or with `memory`, restore one. Both must do the same steps. */
-export interface SnapshotPlan {
-  memory?: Uint8Array;
-  /** Puts the files in, and gives the native modules that the snapshot has linked. */
+export interface StartPlan {
+  /** Puts the files in, the standard library too, and gives the native modules to link at once. */
   prepare(fs: PyodideAPI["FS"]): Promise<string[]>;
+  /** "make", or the memory to restore, which need not be filled until `prepare` is done. */
+  snapshot?: "make" | Uint8Array;
 }
+
+// Our standard library is a folder, in place of the zip that the loader writes.
+const STDLIB = "/lib/python3.14";
+const STDLIB_ZIP = "/lib/python314.zip";
 
 let starts = 0;
 
-export async function startPyodide(supply: Supply, plan?: SnapshotPlan): Promise<PyodideAPI> {
-  const [wasm, stdlib] = [supply.get("wasm"), supply.get("stdlib")];
+/** Python's cycle collector is off in the result, since imports make no garbage worth its time. */
+export async function startPyodide(supply: Supply, plan: StartPlan): Promise<PyodideAPI> {
+  const wasm = supply.get("wasm");
   const indexURL = new URL(`start-${++starts}/`, import.meta.url).href;
-  const options = IN_NODE ? await nodePaths(supply) : { indexURL };
+  const paths = IN_NODE ? await nodePaths(supply) : { indexURL };
+  const memory = plan.snapshot === "make" ? undefined : plan.snapshot;
+  let libraries: string[] = [];
   // The loader only logs these failures, and then waits for ever or starts without its files.
   return new Promise<PyodideAPI>((resolve, reject) => {
     const fail = (error: unknown) => new Promise<never>(() => reject(error));
+    const instantiate = async (imports: WebAssembly.Imports) => {
+      const module = await wasm;
+      return { module, instance: await WebAssembly.instantiate(module, imports) };
+    };
     supplies.set(indexURL, {
       ok: true,
-      arrayBuffer: () => stdlib.then((bytes) => bytes.buffer, fail),
-      instantiate: (imports) =>
-        wasm
-          .then(async (module) => ({
-            module,
-            instance: await WebAssembly.instantiate(module, imports),
-          }))
-          .catch(fail),
+      arrayBuffer: async () => new ArrayBuffer(0),
+      instantiate: (imports) => instantiate(imports).catch(fail),
     });
     loadPyodide({
-      ...options,
+      ...paths,
+      env: { PYTHONPATH: STDLIB },
       lockFileContents: lockFile as never,
       // Only `packages` that name one of Pyodide's own builds are fetched from here.
       packageBaseUrl: `https://cdn.jsdelivr.net/pyodide/v${version}/full/`,
-      createPyodideModule: createModule,
-      ...(plan && snapshotOptions(plan, fail)),
+      _makeSnapshot: plan.snapshot === "make",
+      _loadSnapshot: memory,
+      async fsInit(fs) {
+        libraries = await plan.prepare(fs).catch(fail);
+      },
+      async createPyodideModule(settings: object) {
+        const module = settings as EmscriptenModule;
+        module.onRuntimeInitialized = () => {
+          try {
+            module.FS.unlink(STDLIB_ZIP);
+            link(module, libraries);
+            if (memory) module.growMemory(memory.length);
+          } catch (error) {
+            // Throwing from here would only be logged. Without Python, the rest fails at once.
+            module.noInitialRun = true;
+            reject(error);
+          }
+        };
+        const created = await createModule(settings);
+        if (!memory) module._PyGC_Disable();
+        return created;
+      },
     }).then(resolve, reject);
   }).finally(() => supplies.delete(indexURL));
 }
@@ -61,36 +87,11 @@ async function nodePaths(supply: Supply) {
 
 // Pyodide's snapshots know nothing of native modules. Linking them before Python starts puts
 // their data and functions at the same addresses when making and when restoring.
-function snapshotOptions(
-  { memory, prepare }: SnapshotPlan,
-  fail: (error: unknown) => Promise<never>,
-) {
-  let libraries: string[] = [];
-  return {
-    _makeSnapshot: !memory,
-    _loadSnapshot: memory,
-    async fsInit(fs: PyodideAPI["FS"]) {
-      libraries = await prepare(fs).catch(fail);
-    },
-    createPyodideModule(settings: object) {
-      const module = settings as EmscriptenModule;
-      module.onRuntimeInitialized = () => {
-        try {
-          // An engine with wasm GC has one more entry than one without.
-          const { length } = module.wasmTable;
-          module.wasmTable.grow(Math.ceil((length + 1) / 64) * 64 - length);
-          for (const path of libraries) {
-            module.loadDynamicLibrary(path, { global: false, nodelete: true });
-          }
-          if (memory) module.growMemory(memory.length);
-        } catch (error) {
-          fail(error);
-          throw error;
-        }
-      };
-      return createModule(settings);
-    },
-  };
+function link(module: EmscriptenModule, libraries: string[]): void {
+  // An engine with wasm GC has one more entry than one without.
+  const { length } = module.wasmTable;
+  module.wasmTable.grow(Math.ceil((length + 1) / 64) * 64 - length);
+  for (const path of libraries) module.loadDynamicLibrary(path, { global: false, nodelete: true });
 }
 
 export function takeSnapshot(pyodide: PyodideAPI): Uint8Array<ArrayBuffer> {

@@ -7,7 +7,19 @@ export interface EmscriptenModule {
   wasmTable: WebAssembly.Table;
   growMemory(size: number): void;
   loadDynamicLibrary(path: string, flags: { global: boolean; nodelete: boolean }): void;
+  _PyGC_Disable(): void;
+  noInitialRun?: boolean;
   onRuntimeInitialized?: () => void;
+}
+
+export interface FileNode {
+  usedBytes: number;
+  contents: Uint8Array;
+}
+
+export interface FileSystem {
+  create(path: string): FileNode;
+  lookupPath(path: string): { node: FileNode };
 }
 
 export interface Internals {

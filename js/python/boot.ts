@@ -1,10 +1,10 @@
 // The ways to a Pyodide that can import NumPy and our package.
 import type { PyodideAPI } from "pyodide";
 import { importScript } from "../assets/download.js";
-import type { Supply } from "../assets/parts.js";
+import { START_UP_BUNDLES, type Supply } from "../assets/parts.js";
 import type * as LoaderModule from "../pyodide-private/loader.js";
-import { PACKAGE_FOLDER, unpack } from "./bundles.js";
-import { SnapshotStore } from "./snapshot-store.js";
+import { mount, PACKAGE_FOLDER } from "./bundles.js";
+import { SnapshotStore, type StoredSnapshot } from "./snapshot-store.js";
 
 type Loader = typeof LoaderModule;
 
@@ -20,11 +20,11 @@ export interface Booted {
 
 export async function boot(supply: Supply, cache: boolean): Promise<Booted> {
   const store = cache && SnapshotStore.isAvailable() ? new SnapshotStore(supply.files) : undefined;
-  const [loader, memory] = await Promise.all([
+  const [loader, stored] = await Promise.all([
     importScript<Loader>(supply.files.loader),
-    store?.read(),
+    store?.open(),
   ]);
-  const restored = memory && (await restore(loader, supply, memory).catch(() => store?.clear()));
+  const restored = stored && (await restore(loader, supply, stored).catch(() => store?.clear()));
   const pyodide = restored ?? (await startAfresh(loader, supply));
   // Or a package that depends on NumPy would bring Pyodide's own build in over ours.
   pyodide.loadedPackages.numpy = "mstensor";
@@ -41,46 +41,47 @@ export async function adopt(pyodide: PyodideAPI, supply: Supply): Promise<void> 
     // Our wheel suits every Pyodide with the same major version, which names its ABI.
     const major = pyodide.version.split(".")[0];
     if (supply.files.wasm.path.startsWith(`pyodide-${major}.`)) {
-      unpack(pyodide.FS, await supply.get("numpy"));
+      mount(pyodide.FS, await supply.get("numpy"));
       pyodide.loadedPackages.numpy = "mstensor";
     } else await pyodide.loadPackage("numpy", { messageCallback() {} });
   }
-  unpack(pyodide.FS, await ours);
+  mount(pyodide.FS, await ours);
   importPackage(pyodide);
 }
 
 /** Starts an interpreter that runs nothing of the user's, and stores its memory. */
 export async function makeSnapshot(supply: Supply): Promise<void> {
   const loader = await importScript<Loader>(supply.files.loader);
-  const pyodide = await loader.startPyodide(supply, { prepare: (fs) => prepare(fs, supply) });
-  importPackage(pyodide);
+  const pyodide = await startAfresh(loader, supply, "make");
   run(pyodide, "from mstensor.bridge import snapshot; snapshot.before_taking()");
   await new SnapshotStore(supply.files).write(loader.takeSnapshot(pyodide));
 }
 
-async function startAfresh(loader: Loader, supply: Supply): Promise<PyodideAPI> {
-  const [pyodide, ...bundles] = await Promise.all([
-    loader.startPyodide(supply),
-    supply.get("numpy"),
-    supply.get("mstensor"),
-  ]);
-  for (const tar of bundles) unpack(pyodide.FS, tar);
+async function startAfresh(loader: Loader, supply: Supply, snapshot?: "make"): Promise<PyodideAPI> {
+  const prepare = (fs: PyodideAPI["FS"]) => mountAll(fs, supply);
+  const pyodide = await loader.startPyodide(supply, { prepare, snapshot });
   importPackage(pyodide);
+  // Frozen, the imported modules cost no later collection any time.
+  run(pyodide, "import gc; gc.freeze(); gc.enable()");
   return pyodide;
 }
 
-async function restore(loader: Loader, supply: Supply, memory: Uint8Array): Promise<PyodideAPI> {
+async function restore(
+  loader: Loader,
+  supply: Supply,
+  stored: StoredSnapshot,
+): Promise<PyodideAPI> {
   const pyodide = await loader.startPyodide(supply, {
-    memory,
-    prepare: (fs) => prepare(fs, supply),
+    snapshot: stored.memory,
+    prepare: async (fs) => (await Promise.all([mountAll(fs, supply), stored.verified]))[0],
   });
   run(pyodide, "from mstensor.bridge import snapshot; snapshot.after_restoring()");
   return pyodide;
 }
 
-async function prepare(fs: PyodideAPI["FS"], supply: Supply): Promise<string[]> {
-  const bundles = await Promise.all([supply.get("numpy"), supply.get("mstensor")]);
-  return bundles.flatMap((tar) => unpack(fs, tar)).filter((path) => LINKED_AT_START.test(path));
+async function mountAll(fs: PyodideAPI["FS"], supply: Supply): Promise<string[]> {
+  const mounted = START_UP_BUNDLES.map(async (name) => mount(fs, await supply.get(name)));
+  return (await Promise.all(mounted)).flat().filter((path) => LINKED_AT_START.test(path));
 }
 
 function importPackage(pyodide: PyodideAPI): void {

@@ -1,4 +1,5 @@
 // The JavaScript side of py_src/mstensor/bridge/host.py and endpoint.py.
+import { gunzipSync } from "fflate";
 import type { PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
 import { assetError, type Bundle } from "../assets/locate.js";
@@ -7,7 +8,7 @@ import { DisposedError, RuntimeCrashedError } from "../errors.js";
 import { heapOf, onFatalError } from "../pyodide-private/instance.js";
 import { readNdarray } from "../pyodide-private/ndarray.js";
 import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "../wire/packet.js";
-import { unpack } from "./bundles.js";
+import { mount } from "./bundles.js";
 
 export interface InterpreterOptions {
   supply: Supply;
@@ -92,10 +93,7 @@ export class Interpreter implements Channel {
   }
 
   async install(bundle: Bundle): Promise<void> {
-    const tar = this.#installed.has(bundle) || (await this.#options.supply.get(bundle));
-    if (tar === true || this.#installed.has(bundle)) return;
-    unpack(this.pyodide.FS, tar);
-    this.#installed.add(bundle);
+    if (!this.#installed.has(bundle)) this.#mount(bundle, await this.#options.supply.get(bundle));
   }
 
   dispose(): void {
@@ -109,6 +107,11 @@ export class Interpreter implements Channel {
   #enter(): Live {
     if (this.#live) return this.#live;
     throw this.#ending;
+  }
+
+  #mount(bundle: Bundle, bytes: Uint8Array): void {
+    mount(this.pyodide.FS, bytes);
+    this.#installed.add(bundle);
   }
 
   #run(entry: PyCallable, ...args: unknown[]): unknown {
@@ -176,14 +179,12 @@ export class Interpreter implements Channel {
         if (this.#ending) throw this.#ending.cause ?? this.#ending;
       },
       forget: (callback: number) => callbacks.forget(callback),
-      download: (bundle: Bundle, path: string): boolean => {
-        if (this.#installed.has(bundle)) return false;
+      install: (bundle: Bundle) => {
+        if (this.#installed.has(bundle)) return;
         const asset = this.#options.supply.files[bundle];
-        const bytes = this.#options.readBlocking(asset.url);
-        if (bytes.length !== asset.size) throw assetError(asset, "it is missing or damaged");
-        this.pyodide.FS.writeFile(path, bytes);
-        this.#installed.add(bundle);
-        return true;
+        const gzipped = this.#options.readBlocking(asset.url);
+        if (gzipped.length !== asset.size) throw assetError(asset, "it is missing or damaged");
+        this.#mount(bundle, gunzipSync(gzipped));
       },
     };
   }

@@ -11,7 +11,7 @@ from tests.browsers import chromium_options
 from tests.paths import DIST, ROOT
 from tests.site import MOUNTS, Site
 
-ROUNDS = 2
+ROUNDS = 5
 STOCK_PEER = "stock `loadPyodide`, `loadPackage`, `import numpy`"
 SOURCE = "import numpy as np\\ndef total(): return float(np.arange(10.0).sum())"
 OURS = f"""

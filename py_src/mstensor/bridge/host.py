@@ -33,8 +33,8 @@ class Host(Protocol):
 
     def forget(self, callback: int) -> None: ...
 
-    def download(self, bundle: str, path: str) -> bool:
-        """Fetch a bundle of Python code to `path`, blocking; false if it is installed already."""
+    def install(self, bundle: str) -> None:
+        """Fetch and unpack a bundle of Python code, blocking until it is there."""
 
 
 def address_of(array: Array) -> int:

@@ -2,9 +2,7 @@
 
 import importlib
 import importlib.machinery
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -91,8 +89,6 @@ class _TranslatorFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> Any:
         if name != "mstensor.translate":
             return None
-        with tempfile.NamedTemporaryFile() as archive:
-            if self._host.download("translator", archive.name):
-                shutil.unpack_archive(archive.name, "/", "gztar", filter="data")
+        self._host.install("translator")
         importlib.invalidate_caches()
         return importlib.machinery.PathFinder.find_spec(name, path)

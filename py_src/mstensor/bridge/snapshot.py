@@ -1,6 +1,5 @@
 """What an interpreter does before its memory is stored, and after it is restored."""
 
-import gc
 import importlib
 import random
 import sys
@@ -11,7 +10,6 @@ def before_taking() -> None:
     importlib.import_module("mstensor.ops.rgba")
     if "numpy.random" in sys.modules:
         raise RuntimeError("a snapshot would freeze numpy.random's seed")
-    gc.collect()
 
 
 def after_restoring() -> None:
