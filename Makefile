@@ -87,3 +87,5 @@ build/types/.checked: $(STAMPS)/js node_modules/.installed
 
 dist/index.js: $(BUNDLES) build/types/.checked
 	node scripts/build.mjs
+
+include web/build.mk

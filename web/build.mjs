@@ -1,0 +1,54 @@
+// Writes dist/workbench/. The package is not bundled in: the page imports it from the folder above.
+import { copyFile, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { build } from "esbuild";
+
+const OUT = "dist/workbench";
+const PYTHON = "web/python/workbench";
+
+const entryPointsOfDist = {
+  name: "entry-points-of-dist",
+  setup({ onResolve }) {
+    onResolve({ filter: /^mstensor(\/|$)/ }, ({ path }) => ({
+      path: `../${path.split("/")[1] ?? "index"}.js`,
+      external: true,
+    }));
+  },
+};
+
+async function pythonFiles() {
+  const names = (await readdir(PYTHON)).filter((name) => name.endsWith(".py"));
+  const entry = async (name) => [`workbench/${name}`, await readFile(`${PYTHON}/${name}`, "utf8")];
+  return Object.fromEntries(await Promise.all(names.map(entry)));
+}
+
+async function notice(folder) {
+  const { name, version, license } = JSON.parse(await readFile(`${folder}/package.json`));
+  const file = (await readdir(folder)).find((each) => /^licen[cs]e/i.test(each));
+  if (!file) throw new Error(`${name} is bundled, but has no licence file to ship`);
+  return `${name} ${version} (${license})\n\n${await readFile(`${folder}/${file}`, "utf8")}`;
+}
+
+await rm(OUT, { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: { main: "web/src/main.tsx", "model-worker": "web/src/model/worker.ts" },
+  outdir: OUT,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  logLevel: "warning",
+  metafile: true,
+  define: { PYTHON_FILES: JSON.stringify(await pythonFiles()) },
+  plugins: [entryPointsOfDist],
+});
+
+const libraries = new Set(
+  Object.keys(metafile.inputs).flatMap(
+    (path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
+  ),
+);
+const notices = await Promise.all([...libraries].sort().map(notice));
+await writeFile(`${OUT}/licences.txt`, notices.join(`\n${"=".repeat(80)}\n\n`));
+for (const name of ["photo.jpg", "digits.ms"])
+  await copyFile(`web/samples/${name}`, `${OUT}/${name}`);
+await copyFile("web/src/index.html", `${OUT}/index.html`);

@@ -1,0 +1,33 @@
+"""What the workbench's page calls. Keys of results are spelled as JavaScript reads them."""
+
+from .comparison import compare
+from .library import close_source, is_open, open_source
+from .listing import describe_source, quant_rows
+from .model_io import blank_input, fit_input, image_options, open_input, pack_run, top_classes
+from .planes import default_view, picture, value_window
+from .saving import pack_image, save_onnx, save_tensors
+from .summary import summarise
+from .user_code import run_code
+
+__all__ = [
+    "blank_input",
+    "close_source",
+    "compare",
+    "default_view",
+    "describe_source",
+    "fit_input",
+    "image_options",
+    "is_open",
+    "open_input",
+    "open_source",
+    "pack_image",
+    "pack_run",
+    "picture",
+    "quant_rows",
+    "run_code",
+    "save_onnx",
+    "save_tensors",
+    "summarise",
+    "top_classes",
+    "value_window",
+]

@@ -1,0 +1,104 @@
+"""Statistics and the histogram, block by block, so that a large tensor is never copied whole."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .library import Array, Ref, tensor_as
+from .text import exact, measure
+
+_BLOCK_ELEMENTS = 2**16
+_BINS = 64
+_MAX_INTEGER_BINS = 256
+
+
+def blocks(array: Array) -> Iterator[Array]:
+    flat = array.reshape(-1)
+    for start in range(0, flat.size, _BLOCK_ELEMENTS):
+        yield flat[start : start + _BLOCK_ELEMENTS]
+
+
+def finite_part(array: Array) -> Array:
+    if array.dtype.kind != "f":
+        return array
+    finite = np.isfinite(array)
+    return array if finite.all() else array[finite]
+
+
+def unit_for(*magnitudes: Any) -> float:
+    """A power of two to divide by, so that squares and sums neither overflow nor vanish."""
+    return math.ldexp(0.5, math.frexp(max(abs(float(each)) for each in magnitudes))[1])
+
+
+@lru_cache(maxsize=256)
+def summarise(ref: Ref, real: bool) -> dict[str, Any]:
+    """Min, max, mean, std and histogram are those of the finite values."""
+    array = tensor_as(ref, real).numpy()
+    array = array.view(np.uint8) if array.dtype == bool else array
+    lows, highs, count, nans = [], [], 0, 0
+    for block in blocks(array):
+        finite = finite_part(block)
+        count += finite.size
+        if finite.size < block.size:
+            nans += int(np.count_nonzero(np.isnan(block)))
+        if finite.size:
+            lows.append(finite.min())
+            highs.append(finite.max())
+    counts = {"nans": nans, "infinities": array.size - count - nans}
+    if not count:
+        return counts
+    low, high = min(lows), max(highs)
+    return counts | {"min": exact(low), "max": exact(high)} | _distribution(array, low, high)
+
+
+def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
+    is_float = array.dtype.kind == "f"
+    unit = unit_for(low, high) if is_float else 1.0
+    span = float(high) / unit - float(low) / unit if is_float else int(high) - int(low)
+    if is_float:
+        bins, width = (_BINS, span / _BINS) if span else (1, 1.0)
+    else:
+        # Whole numbers of values in each bar, or the bars would ripple.
+        width = 1 if span < _MAX_INTEGER_BINS else span // _BINS + 1
+        bins = int(span // width) + 1
+    histogram = np.zeros(bins, np.int64)
+    count, mean, squares = 0, 0.0, 0.0
+    for block in map(finite_part, blocks(array)):
+        if not block.size:
+            continue
+        offsets = _above(block, low, unit)
+        places = np.minimum((offsets / float(width)).astype(np.int32), bins - 1)
+        histogram += np.bincount(places, minlength=bins)
+        # Chan's update, which merges the blocks' moments without cancellation.
+        block_mean = float(offsets.mean())
+        offsets -= block_mean
+        step, share = block_mean - mean, block.size / (count + block.size)
+        squares += float(np.square(offsets, out=offsets).sum()) + step * step * count * share
+        mean += step * share
+        count += block.size
+    centres = float(low) / unit + (np.arange(bins) + 0.5 * (is_float and span > 0)) * float(width)
+    return {
+        "mean": measure(_mean(array, unit, count)),
+        "std": measure(math.sqrt(squares / count) * unit),
+        "histogram": {"centres": (centres * unit).tolist(), "counts": histogram.tolist()},
+    }
+
+
+def _mean(array: Array, unit: float, count: int) -> float:
+    """Not by way of the minimum, or a mean near zero would be rounding noise."""
+    parts = map(finite_part, blocks(array))
+    return math.fsum(np.divide(part, unit, dtype=np.float64).sum() for part in parts) / count * unit
+
+
+def _above(block: Array, low: Any, unit: float) -> Array:
+    """`block - low` in float64. Integers are subtracted first, which keeps 64-bit ones exact."""
+    offsets: Array
+    if block.dtype.kind == "f":
+        offsets = np.divide(block, unit, dtype=np.float64)
+        offsets -= float(low) / unit
+    else:
+        offsets = (block - low).view(f"u{block.itemsize}").astype(np.float64)
+    return offsets

@@ -1,0 +1,12 @@
+import { render } from "preact";
+import { start } from "./state/start.js";
+import { App } from "./ui/app.js";
+import "uplot/dist/uPlot.min.css";
+import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/list.css";
+import "./styles/viewer.css";
+import "./styles/tools.css";
+
+start();
+render(<App />, document.body);

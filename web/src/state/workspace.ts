@@ -1,0 +1,124 @@
+// The open work, and which part of it is shown.
+import { batch, computed, signal } from "@preact/signals";
+import type { Report } from "./activity.js";
+import { inspector, release } from "./python.js";
+import type { Graph, Group, Hints, Item, ModelGroup, Row, Source } from "./types.js";
+
+export type Tool = "Python" | "Model" | "Compare" | "Save";
+
+export const groups = signal<readonly Group[]>([]);
+/** Of a group or an item. */
+export const selectedId = signal("");
+export const tool = signal<Tool>("Python");
+
+export const items = computed(() => groups.value.flatMap((group) => group.items));
+export const models = computed(() =>
+  groups.value.filter((each): each is ModelGroup => !!each.graph),
+);
+export const selectedItem = computed(() => itemById(selectedId.value));
+export const selectedGroup = computed(() =>
+  groupById(selectedItem.value?.groupId ?? selectedId.value),
+);
+
+export const itemById = (id: string) => items.value.find((item) => item.id === id);
+export const groupById = (id: string) => groups.value.find((group) => group.id === id);
+
+export interface Contents {
+  source: Source;
+  tensors: Row[];
+  graph: Graph | null;
+}
+
+let lastSourceId = 0;
+
+/** Has Python read the bytes. If it refuses them, nothing has changed. */
+export async function readSource(
+  blob: Blob,
+  filename: string,
+  hints: Hints = {},
+  report?: Report,
+): Promise<Contents> {
+  const source: Source = { id: ++lastSourceId, filename, blob, hints };
+  try {
+    const py = await inspector.holding([source], report);
+    return { source, ...(await py.describe_source(source.id)) };
+  } catch (error) {
+    release(source);
+    throw error;
+  }
+}
+
+export function addFile(filename: string, contents: Contents, image?: Blob): Group {
+  const { source, graph } = contents;
+  const id = `file-${source.id}`;
+  const title = unused(filename, new Set(groups.value.map((group) => group.title)));
+  const group = { id, title, source, graph, image, items: asItems(contents, id, title, []) };
+  groups.value = [...groups.value, group];
+  return group;
+}
+
+/** Adds a tool's tensors to its group. Each replaces the one of its name, and keeps its key. */
+export function addResults(id: string, title: string, contents: Contents): Item[] {
+  const earlier = groupById(id)?.items ?? [];
+  const added = asItems(contents, id, title, earlier);
+  const byKey = new Map([...earlier, ...added].map((item) => [item.key, item]));
+  const group = { id, title, items: [...byKey.values()] };
+  const selectedKey = selectedItem.value?.key;
+  batch(() => {
+    replaceGroups(
+      groupById(id)
+        ? groups.value.map((each) => (each.id === id ? group : each))
+        : [...groups.value, group],
+    );
+    selectedId.value = added.find((item) => item.key === selectedKey)?.id ?? selectedId.value;
+  });
+  return added;
+}
+
+export function closeGroup(closed: Group): void {
+  const place = groups.value.indexOf(closed);
+  batch(() => {
+    replaceGroups(groups.value.filter((group) => group !== closed));
+    if (!selectedGroup.value) select(groups.value[Math.max(place - 1, 0)]);
+  });
+}
+
+/** A model is shown by its graph, and any other group by its first tensor. */
+export function select(group: Group | undefined): void {
+  selectedId.value = (group?.graph ? group : (group?.items[0] ?? group))?.id ?? "";
+}
+
+function replaceGroups(next: readonly Group[]): void {
+  const kept = sourcesOf(next);
+  for (const source of sourcesOf(groups.value)) if (!kept.has(source)) release(source);
+  groups.value = next;
+}
+
+function sourcesOf(all: readonly Group[]): Set<Source> {
+  return new Set(all.flatMap((group) => group.source ?? group.items.map((item) => item.source)));
+}
+
+function asItems(contents: Contents, groupId: string, title: string, earlier: readonly Item[]) {
+  const { source, tensors } = contents;
+  const inherited = new Map(earlier.map((item) => [item.name, item.key]));
+  const taken = new Set(items.value.map((item) => item.key));
+  return tensors.map((row): Item => {
+    const name = row.name || `#${row.index}`;
+    const key = inherited.get(name) ?? unused(taken.has(name) ? `${title}/${name}` : name, taken);
+    taken.add(key);
+    return {
+      ...row,
+      shape: row.shape ?? [],
+      id: `${source.id}-${row.index}`,
+      key,
+      source,
+      groupId,
+    };
+  });
+}
+
+function unused(name: string, taken: ReadonlySet<string>): string {
+  let candidate = name;
+  for (let copies = 2; taken.has(candidate); copies++) candidate = `${name} (${copies})`;
+  return candidate;
+}

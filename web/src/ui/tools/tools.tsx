@@ -1,0 +1,55 @@
+import { useEffect, useRef } from "preact/hooks";
+import { type Tool, tool } from "../../state/workspace.js";
+import { CompareTool } from "./compare.js";
+import { ModelTool } from "./model.js";
+import { PythonTool } from "./python.js";
+import { SaveTool } from "./save.js";
+
+const PANELS = { Python: PythonTool, Model: ModelTool, Compare: CompareTool, Save: SaveTool };
+const NAMES = Object.keys(PANELS) as Tool[];
+
+export function Tools() {
+  const section = useRef<HTMLElement>(null);
+  // A panel is made when it is first shown, and then keeps its state.
+  const visited = useRef(new Set<Tool>()).current.add(tool.value);
+  // On a narrow screen, the tools are below what asked for them.
+  useEffect(() => {
+    if (visited.size > 1) section.current?.scrollIntoView({ block: "nearest" });
+  }, [tool.value]);
+
+  function onKeyDown({ key }: KeyboardEvent) {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    if (!step) return;
+    tool.value = NAMES.at((NAMES.indexOf(tool.value) + step) % NAMES.length) as Tool;
+    document.getElementById(`tab-${tool.value}`)?.focus();
+  }
+
+  return (
+    <section ref={section} class="tools" aria-label="Tools">
+      <div role="tablist" onKeyDown={onKeyDown}>
+        {NAMES.map((name) => (
+          <button
+            type="button"
+            role="tab"
+            id={`tab-${name}`}
+            aria-selected={name === tool.value}
+            tabIndex={name === tool.value ? 0 : -1}
+            onClick={() => {
+              tool.value = name;
+            }}
+          >
+            {name}
+          </button>
+        ))}
+      </div>
+      {NAMES.map((name) => {
+        const Panel = PANELS[name];
+        return (
+          <div role="tabpanel" aria-labelledby={`tab-${name}`} hidden={name !== tool.value}>
+            {visited.has(name) && <Panel />}
+          </div>
+        );
+      })}
+    </section>
+  );
+}

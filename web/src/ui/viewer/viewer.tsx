@@ -1,0 +1,33 @@
+import { tasks } from "../../state/activity.js";
+import { selectedGroup, selectedItem } from "../../state/workspace.js";
+import { GroupView } from "./group.js";
+import { TensorView } from "./tensor.js";
+
+export function Viewer() {
+  const [item, group] = [selectedItem.value, selectedGroup.value];
+  return (
+    <section class="viewer" aria-label="Viewer">
+      {item && group ? (
+        <TensorView item={item} group={group} />
+      ) : group ? (
+        <GroupView group={group} key={group.id} />
+      ) : (
+        <Welcome />
+      )}
+    </section>
+  );
+}
+
+function Welcome() {
+  const [task] = tasks.value.values();
+  return (
+    <div class="welcome">
+      {task && <img src="photo.jpg" alt="The sample: a cup of coffee" width={600} height={400} />}
+      <h2>{task ? `${task.label}…` : "Nothing is open"}</h2>
+      <p>
+        Drop an .ms model, an .npy, .npz or .safetensors file, a tensor record, an image or raw
+        bytes. Python and NumPy run in this tab, so no file leaves your machine.
+      </p>
+    </div>
+  );
+}
