@@ -12,6 +12,7 @@ import numpy as np
 
 from mstensor import Tensor, ops
 
+from .export import as_module
 from .library import Array, Ref, tensor_at
 from .transfer import WritePiece, send_tensors
 
@@ -106,9 +107,10 @@ async def run_code(
         printer.drain()
         # Functions and their globals form a cycle, which would hold large arrays until collected.
         variables.clear()
-    if results:
-        await send_tensors(results, write_piece)
-    return {"milliseconds": milliseconds, "names": [tensor.name for tensor in results]}
+    names = await send_tensors(results, write_piece)
+    module, described = as_module(code, names)
+    recipe = {"module": module, "described": described, "keys": list(tensors._copies)}
+    return {"milliseconds": milliseconds, "names": names, "recipe": recipe}
 
 
 def _results(variables: dict[str, Any], tensors: OpenTensors, printer: _Printer) -> list[Tensor]:

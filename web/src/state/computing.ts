@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { messageOf, type Report, withProgress } from "./activity.js";
 import { collect, scratchpad } from "./python.js";
+import { computingScript, type Recipe } from "./snippets.js";
 import { refOf } from "./types.js";
 import { addResults, items, readSource, selectedId } from "./workspace.js";
 
@@ -17,7 +18,7 @@ grey = rgb @ np.float32([0.299, 0.587, 0.114])
 grey_int8 = ops.quantize(grey)
 
 edges = np.sqrt(np.hypot(*np.gradient(grey)))
-print(f"{(edges > 0.25).mean():.1%} of it is edge")
+print(f"{(edges > 0.25).mean():.1%} is edge")
 `;
 
 const STORAGE_KEY = "mstensor-workbench.code";
@@ -46,15 +47,15 @@ export function editCode(text: string): void {
   );
 }
 
-/** Shows the last result, unless the user has gone on from `shown` to look at something else. */
-export async function runCode(shown = selectedId.value): Promise<void> {
+/** Shows the last result, unless the user has gone on to look at something else. */
+export async function runCode(): Promise<void> {
   if (currentRun.value) return;
   const run = new AbortController();
   currentRun.value = run;
   printed.value = "";
   outcome.value = {};
   const result = await withProgress("Running Python", (report) =>
-    execute(code.value, shown, run.signal, report),
+    execute(code.value, run.signal, report),
   ).catch((error) => ({ traceback: messageOf(error) }));
   if (run.signal.aborted) return;
   outcome.value = result;
@@ -72,8 +73,8 @@ export async function stopCode(): Promise<void> {
     .catch(() => {});
 }
 
-async function execute(text: string, shown: string, stop: AbortSignal, report: Report) {
-  const open = items.value;
+async function execute(text: string, stop: AbortSignal, report: Report) {
+  const [open, shown] = [items.value, selectedId.value];
   const py = await scratchpad.holding(
     open.map((item) => item.source),
     report,
@@ -83,13 +84,14 @@ async function execute(text: string, shown: string, stop: AbortSignal, report: R
   const print = (more: string) => {
     if (!stop.aborted) printed.value = (printed.value + more).slice(-MAX_PRINTED_CHARACTERS);
   };
-  const { blob, reply } = await collect<Outcome & { milliseconds: number; names: string[] }>(
-    (writePiece) => py.run_code(text, refs, print, writePiece),
-  );
+  const { blob, reply } = await collect<
+    Outcome & { milliseconds: number; names: string[]; recipe: Recipe }
+  >((writePiece) => py.run_code(text, refs, print, writePiece));
   if (reply.traceback) return reply;
   const note = `Ran in ${Math.ceil(reply.milliseconds)} ms.`;
   if (!reply.names.length) return { note };
   const contents = await readSource(blob, "results", {}, report);
+  contents.source.script = computingScript(contents.source, reply.recipe, open);
   const isWatching = selectedId.value === shown;
   const added = addResults("python", "Python results", contents);
   if (isWatching) selectedId.value = added.at(-1)?.id ?? shown;

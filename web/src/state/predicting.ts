@@ -13,7 +13,7 @@ export const DIGITS = "digits.ms";
 
 export const chosenModelId = signal("");
 export const chosenModel = computed(
-  () => models.value.find((model) => model.id === chosenModelId.value) ?? models.value.at(-1),
+  () => models.value.find((model) => model.id === chosenModelId.value) ?? models.value[0],
 );
 selectedGroup.subscribe((group) => {
   if (group?.graph) chosenModelId.value = group.id;

@@ -1,6 +1,6 @@
 // The JavaScript that does in the user's own page what the workbench has done.
 import type { FedInput } from "./predicting.js";
-import type { Group, Item, ModelGroup } from "./types.js";
+import type { Group, Item, ModelGroup, Source } from "./types.js";
 import { groupById } from "./workspace.js";
 
 const quote = JSON.stringify;
@@ -17,47 +17,62 @@ function fetched(filename: string, as: "arrayBuffer" | "blob"): string {
   return `await (await fetch(${quote(encodeURIComponent(filename))})).${as}()`;
 }
 
-/** Statements that leave the group's tensors in the array `name`. */
-function reading(name: string, group: Group): string {
-  const [first] = group.items;
-  if (!group.source || !first) {
-    const specs = group.items.map(
-      ({ name, shape, dtype }) => `  rt.tensor(${literal({ name, shape, dtype })}),\n`,
-    );
-    return `// Zeroed: setData fills them with your own results.\nconst ${name} = [\n${specs.join("")}];`;
-  }
-  const { filename, hints } = group.source;
-  const { shape, dtype } = first;
-  if (group.image) {
-    const channels = shape[3] === 4 ? "RGBA" : "RGB";
-    const options = literal({ name: first.name, channels, dtype, format: "NHWC" });
-    const image = `const ${name}Image = ${fetched(filename, "blob")};`;
-    return `${image}\nconst ${name} = [await rt.fromImage(${name}Image, ${options})];`;
-  }
-  const options = literal({ filename, ...hints, ...(hints.kind === "raw" && { shape, dtype }) });
-  const bytes = `const ${name}Bytes = ${fetched(filename, "arrayBuffer")};`;
-  return `${bytes}\nconst ${name} = await rt.read(${name}Bytes, ${options});`;
+/** How the editor's code ran, from export.py. */
+export interface Recipe {
+  module: string;
+  described: boolean;
+  keys: string[];
 }
 
-/** The statements that read the items' files, and for each item an expression. */
+/** The array that holds a source's tensors. */
+const arrayOf = (source: Source) => `${source.script ? "results" : "file"}${source.id}`;
+
+function reading(source: Source, { image, items }: Group): string {
+  const { id, filename, hints } = source;
+  const { name, shape, dtype } = items[0] as Item;
+  if (image) {
+    const options = { name, channels: shape[3] === 4 ? "RGBA" : "RGB", dtype, format: "NHWC" };
+    return `const blob${id} = ${fetched(filename, "blob")};
+const ${arrayOf(source)} = [await rt.fromImage(blob${id}, ${literal(options)})];`;
+  }
+  const options = { filename, ...hints, ...(hints.kind === "raw" && { shape, dtype }) };
+  return `const bytes${id} = ${fetched(filename, "arrayBuffer")};
+const ${arrayOf(source)} = await rt.read(bytes${id}, ${literal(options)});`;
+}
+
+/** The statements that read or compute the items, and for each item an expression. */
 function gathering(items: readonly Item[], real: boolean) {
-  const chosen = new Set(items);
-  const parts = [...new Set(items.map((item) => item.groupId))].map((id, place) => {
-    const whole = groupById(id) as Group;
-    const group = whole.source
-      ? whole
-      : { ...whole, items: whole.items.filter((each) => chosen.has(each)) };
-    const name = `tensors${place ? place + 1 : ""}`;
-    return { name, group, places: new Map(group.items.map((item, index) => [item, index])) };
-  });
+  const statements = new Set<string>();
   const expressions = items.map((item) => {
-    const { name, places, group } = parts.find((part) =>
-      part.places.has(item),
-    ) as (typeof parts)[0];
-    const tensor = `${name}[${places.get(item)}]`;
-    return real && item.quantisation && group.source ? `rt.ops.dequantize(${tensor})` : tensor;
+    const { source, name, shape, dtype } = item;
+    const group = groupById(item.groupId);
+    const script = source.script ?? (group?.source && [reading(source, group)]);
+    if (!script) {
+      const variable = `tensor${source.id}_${item.index}`;
+      statements.add(`// Zeroed: setData fills it with your own values.
+const ${variable} = rt.tensor(${literal({ name, shape, dtype })});`);
+      return variable;
+    }
+    for (const statement of script) statements.add(statement);
+    // Of a model's tensors, `read` gives the constants alone.
+    const tensor = `${arrayOf(source)}[${group?.graph ? group.items.indexOf(item) : item.index}]`;
+    return real && item.quantisation ? `rt.ops.dequantize(${tensor})` : tensor;
   });
-  return { statements: parts.map(({ name, group }) => reading(name, group)), expressions };
+  return { statements: [...statements], expressions };
+}
+
+export function computingScript({ id }: Source, recipe: Recipe, open: readonly Item[]): string[] {
+  const keys = new Set(recipe.keys);
+  const used = open.filter(({ key }) => keys.has(key));
+  const { statements, expressions } = gathering(used, false);
+  const given = `{ ${used.map(({ key }, index) => `${quote(key)}: ${expressions[index]}`).join(", ")} }`;
+  return [
+    ...statements,
+    `const py${id} = await rt.module(\`
+${recipe.module.replace(/[\\`$]/g, "\\$&")}
+\`);
+const results${id} = py${id}.compute(${recipe.described ? `${given}, ${given}` : given});`,
+  ];
 }
 
 function downloading(filename: string): string {
@@ -67,23 +82,30 @@ link.download = ${quote(filename)};
 link.click();`;
 }
 
-export function savingSnippet(items: readonly Item[], real: boolean, kind: string, file: string) {
+export function savingSnippet(
+  items: readonly Item[],
+  real: boolean,
+  kind: string,
+  filename: string,
+) {
   const { statements, expressions } = gathering(items, real);
+  const group = groupById(items[0]?.groupId ?? "");
+  const file = group?.source && arrayOf(group.source);
   const isWholeFile =
-    groupById(items[0]?.groupId ?? "")?.items.length === items.length &&
-    expressions.every((each, index) => each === `tensors[${index}]`);
-  const tensors = isWholeFile ? "tensors" : `[${expressions.join(", ")}]`;
+    group?.items.length === items.length &&
+    expressions.every((each, index) => each === `${file}[${index}]`);
+  const tensors = isWholeFile ? file : `[${expressions.join(", ")}]`;
   const write = `const saved = await rt.write(${tensors}, ${quote(kind)});`;
-  return [START, ...statements, write, "", downloading(file)].join("\n");
+  return [START, ...statements, write, "", downloading(filename)].join("\n");
 }
 
-export function onnxSnippet(model: string, file: string): string {
+export function onnxSnippet(model: string, filename: string): string {
   return `${START}
 const model = ${fetched(model, "arrayBuffer")};
-const py = await rt.module("from mstensor import to_onnx\\n__all__ = ['to_onnx']");
+const py = await rt.import("mstensor");
 const saved = py.to_onnx(model);
 
-${downloading(file)}`;
+${downloading(filename)}`;
 }
 
 export function predictionSnippet(model: ModelGroup, inputs: FedInput[]): string {
@@ -125,8 +147,8 @@ export function predictionSnippet(model: ModelGroup, inputs: FedInput[]): string
   };
   return [
     `import mindSporeLite from "mstensor/ohos";\n${START}`,
-    `const file = ${fetched(model.source.filename, "arrayBuffer")};`,
-    "const model = await mindSporeLite.loadModelFromBuffer(file);",
+    `const bytes = ${fetched(model.source.filename, "arrayBuffer")};`,
+    "const model = await mindSporeLite.loadModelFromBuffer(bytes);",
     ...(isResized ? [`model.resize(model.getInputs(), ${literal(shapes)});`] : []),
     "const inputs = model.getInputs();\n",
     ...statements,

@@ -4,7 +4,7 @@ import { openSample } from "./opening.js";
 import { chosenModelId, DIGITS } from "./predicting.js";
 import { inspector, scratchpad } from "./python.js";
 import type { Group } from "./types.js";
-import { groupById, select, selectedId, tool } from "./workspace.js";
+import { groupById, select, tool } from "./workspace.js";
 
 let digits: Promise<Group | undefined>;
 
@@ -19,15 +19,12 @@ export async function start(): Promise<void> {
   python.catch((error) => reportFailure("Could not start Python", error));
   // Its failure is reported by the first run, which tries again.
   scratchpad.start().catch(() => {});
-  const opening = sample("photo.jpg");
   digits = sample(DIGITS);
-  const photo = await opening;
+  const photo = await sample("photo.jpg");
   if (!photo) return;
   select(photo);
-  const shown = selectedId.value;
-  await digits;
   // The user's own code may be slow, or need files that are not open yet, so it waits for Run.
-  if (code.value === EXAMPLE) await runCode(shown);
+  if (code.value === EXAMPLE) await runCode();
 }
 
 /** Shows the drawing pad, and opens the digit model again if it was closed. */

@@ -8,6 +8,8 @@ export interface Source {
   readonly filename: string;
   readonly blob: Blob;
   readonly hints: Hints;
+  /** For results of Python: the JavaScript statements that compute them. */
+  script?: string[];
   closed?: boolean;
 }
 

@@ -53,7 +53,7 @@ export function addFile(filename: string, contents: Contents, image?: Blob): Gro
   const id = `file-${source.id}`;
   const title = unused(filename, new Set(groups.value.map((group) => group.title)));
   const group = { id, title, source, graph, image, items: asItems(contents, id, title, []) };
-  groups.value = [...groups.value, group];
+  groups.value = [group, ...groups.value];
   return group;
 }
 
@@ -68,7 +68,7 @@ export function addResults(id: string, title: string, contents: Contents): Item[
     replaceGroups(
       groupById(id)
         ? groups.value.map((each) => (each.id === id ? group : each))
-        : [...groups.value, group],
+        : [group, ...groups.value],
     );
     selectedId.value = added.find((item) => item.key === selectedKey)?.id ?? selectedId.value;
   });
@@ -79,7 +79,7 @@ export function closeGroup(closed: Group): void {
   const place = groups.value.indexOf(closed);
   batch(() => {
     replaceGroups(groups.value.filter((group) => group !== closed));
-    if (!selectedGroup.value) select(groups.value[Math.max(place - 1, 0)]);
+    if (!selectedGroup.value) select(groups.value[place] ?? groups.value.at(-1));
   });
 }
 

@@ -21,7 +21,7 @@ export function TensorList() {
         <input
           type="search"
           aria-label="Search tensors"
-          placeholder={`Search ${counted(all, "tensor")}`}
+          placeholder="Search"
           value={search.value}
           onInput={(event) => {
             search.value = event.currentTarget.value;

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { withProgress } from "../../state/activity.js";
 import { collect, inspector } from "../../state/python.js";
 import { type Item, refOf } from "../../state/types.js";
@@ -43,6 +43,10 @@ function likelyPartner(item: Item): Item | undefined {
 export function CompareTool() {
   const [chosen, choose] = useState({ a: "", b: "" });
   const [{ value: result, error, busy }, submit] = useJob<Awaited<ReturnType<typeof compare>>>();
+  // Choosing a tensor in the list makes it A.
+  useEffect(() => {
+    if (selectedItem.value?.groupId !== GROUP) choose({ a: "", b: "" });
+  }, [selectedId.value]);
   const named = (option: string) => items.value.find(({ key }) => `tensor:${key}` === option);
   const a = named(chosen.a) ?? selectedItem.value ?? items.value[0];
   if (!a) return <p class="hint">Open two tensors to compare them.</p>;

@@ -55,11 +55,11 @@ function likelyOrigin(model: ModelGroup, input: Row): string {
     groups.value.some(
       ({ id, source, graph, image }) => id === groupId && source && !graph && !image,
     );
-  const fitting = items.value.findLast(
+  const fitting = items.value.find(
     ({ shape, groupId }) => `${shape}` === `${input.shape}` && isOpened(groupId),
   );
   if (fitting) return `tensor:${fitting.key}`;
-  const image = imageLayout(input) && images().at(-1);
+  const image = imageLayout(input) && images()[0];
   return image ? `image:${image.id}` : "random";
 }
 

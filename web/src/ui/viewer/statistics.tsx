@@ -1,3 +1,4 @@
+import { ticks } from "d3-array";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
 import type { Item } from "../../state/types.js";
@@ -76,15 +77,15 @@ function Histogram({ bars }: { bars: Bars }) {
       <div ref={holder} role="img" aria-label="Histogram" />
       {centre !== undefined && (
         <span class="hint">
-          {countText(count ?? 0)} at {short(centre)}
+          {countText(count ?? 0)} at {short(centre, 5)}
         </span>
       )}
     </div>
   );
 }
 
-function short(value: number): string {
-  const rounded = Number(value.toPrecision(Number.isInteger(value) ? 5 : 3));
+function short(value: number, digits: number): string {
+  const rounded = Number(value.toPrecision(digits));
   const isPlain = !rounded || (Math.abs(rounded) >= 1e-3 && Math.abs(rounded) < 1e6);
   return isPlain ? `${rounded}` : rounded.toExponential();
 }
@@ -98,9 +99,15 @@ function plotOptions({ centres }: Bars): Omit<uPlot.Options, "width" | "height">
     gap: 3,
   };
   const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
-  const wholeSteps = [1, 2, 5]
-    .flatMap((step) => [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((power) => step * 10 ** power))
-    .sort((a, b) => a - b);
+  const [first, last] = [centres[0] as number, centres.at(-1) as number];
+  const step = last / (centres.length - 1) - first / (centres.length - 1);
+  const marks = (plot: uPlot) =>
+    step
+      ? ticks(first - step / 2, last + step / 2, plot.width / 90).filter(
+          (mark) => !isWhole || Number.isInteger(mark),
+        )
+      : [first];
+  const isWhole = centres.every(Number.isInteger);
   return {
     legend: { show: false },
     padding: [8, 22, 0, 0],
@@ -113,17 +120,17 @@ function plotOptions({ centres }: Bars): Omit<uPlot.Options, "width" | "height">
       {
         ...axis,
         size: 22,
-        space: 60,
-        incrs: wholeSteps,
+        gap: 6,
+        splits: (plot) => marks(plot).map((mark) => (step ? (mark - first) / step : 0)),
         grid: { show: false },
-        values: (_plot, ticks) => ticks.map((tick) => short(centres[tick] ?? 0)),
+        values: (plot) => marks(plot).map((mark) => short(mark, 7)),
       },
       {
         ...axis,
         size: 42,
-        incrs: wholeSteps,
         grid: { stroke: GRID, width: 1 },
-        values: (_plot, ticks) => ticks.map((tick) => compact(tick)),
+        values: (_plot, counts) =>
+          counts.map((count) => (Number.isInteger(count) ? compact(count) : "")),
       },
     ],
     series: [
