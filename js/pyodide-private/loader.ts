@@ -23,7 +23,9 @@ let starts = 0;
 /** Python's cycle collector is off in the result, since imports make no garbage worth its time. */
 export async function startPyodide(supply: Supply, plan: StartPlan): Promise<PyodideAPI> {
   const wasm = supply.get("wasm");
-  const indexURL = new URL(`start-${++starts}/`, import.meta.url).href;
+  // Vite takes `new URL(path, import.meta.url)` for an asset, and would look for this folder.
+  const script = import.meta.url;
+  const indexURL = new URL(`start-${++starts}/`, script).href;
   const paths = IN_NODE ? await nodePaths(supply) : { indexURL };
   const memory = plan.snapshot === "make" ? undefined : plan.snapshot;
   let libraries: string[] = [];
