@@ -1,3 +1,5 @@
+// Every entry point's types reach this file, so users need not add the library themselves.
+/// <reference lib="esnext.disposable" preserve="true" />
 import { describe, label } from "../describe.js";
 import { DISPOSE } from "../disposal.js";
 import { DisposedError } from "../errors.js";
