@@ -23,7 +23,7 @@ lint: .venv/.dev node_modules/.installed build/types/.checked
 
 build: package
 
-package: dist/index.js
+package: dist/index.js dist/NOTICE
 
 bench: build .venv/.dev
 	$(PYTHON) -m tests.bench $(ONLY)
@@ -44,6 +44,7 @@ $(STAMPS)/wheels: INPUTS = requirements/wasm.txt
 $(STAMPS)/bundler: INPUTS = scripts/bundle_python.py
 $(STAMPS)/py_src: INPUTS = py_src pyproject.toml package.json README.md
 $(STAMPS)/js: INPUTS = js tsconfig.json scripts/build.mjs
+$(STAMPS)/licenses: INPUTS = LICENSE NOTICE licenses scripts/collect_licenses.py
 $(STAMPS)/%: FORCE
 	@scripts/stamp.sh $@ $(INPUTS)
 
@@ -62,8 +63,10 @@ $(UV):
 	$(UV) pip install -q --python .venv -r requirements/dev.txt
 	touch $@
 
+# Under `npm install`, whose prepare script runs this file, npm has just put them all there.
 node_modules/.installed: $(STAMPS)/node-tools
-	npm ci --ignore-scripts --include=dev --loglevel=error
+	[ ! -e $@ ] && npm ls --include=dev >/dev/null 2>&1 || \
+		npm ci --ignore-scripts --include=dev --loglevel=error
 	touch $@
 
 # dist/.
@@ -87,5 +90,8 @@ build/types/.checked: $(STAMPS)/js node_modules/.installed
 
 dist/index.js: $(BUNDLES) build/types/.checked
 	node scripts/build.mjs
+
+dist/NOTICE: dist/index.js $(STAMPS)/licenses
+	$(PYTHON) scripts/collect_licenses.py
 
 include web/build.mk

@@ -1,0 +1,58 @@
+"""Writes into dist/ the notice, and the licences of all that it redistributes."""
+
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+DIST = ROOT / "dist"
+BUNDLED_NPM_PACKAGES = ["comlink", "nanotar", "@petamoriken/float16"]
+LICENSE_FILE = re.compile(r"(LICENSE|COPYING|NOTICE)[^/]*$")
+RULE = "=" * 80
+
+# A title, and a licence.
+Texts = Iterator[tuple[str, bytes]]
+
+
+def from_wheels() -> Texts:
+    for path in sorted((ROOT / "build" / "wheels").glob("*.whl")):
+        with zipfile.ZipFile(path) as wheel:
+            names = list(filter(LICENSE_FILE.search, wheel.namelist()))
+            if not names:
+                raise SystemExit(f"{path.name} carries no licence")
+            for name in names:
+                yield name, wheel.read(name)
+
+
+def from_installed(distribution: str, title: str) -> Texts:
+    folder = f"{distribution.replace('-', '_')}-{metadata.version(distribution)}.dist-info/licenses"
+    files = [file for file in metadata.files(distribution) or [] if str(file.parent) == folder]
+    if not files:
+        raise SystemExit(f"{distribution} carries no licence")
+    for file in files:
+        yield f"{title}: {file.name}", file.read_binary()
+
+
+def texts() -> Texts:
+    # Pyodide's npm package has no text; its build tool has the same one.
+    yield from from_installed("pyodide-build", "pyodide")
+    yield from from_installed("onnx", "onnx")
+    yield from from_wheels()
+    for name in BUNDLED_NPM_PACKAGES:
+        yield name, (ROOT / "node_modules" / name / "LICENSE").read_bytes()
+    for path in sorted((ROOT / "licenses").glob("*.txt")):
+        yield path.stem, path.read_bytes()
+
+
+def main() -> None:
+    sections = [f"{RULE}\n{title}\n{RULE}\n\n".encode() + text.rstrip() for title, text in texts()]
+    (DIST / "THIRD-PARTY-LICENSES.txt").write_bytes(b"\n\n".join(sections) + b"\n")
+    for name in ("LICENSE", "NOTICE"):
+        shutil.copyfile(ROOT / name, DIST / name)
+
+
+if __name__ == "__main__":
+    main()
