@@ -1,0 +1,4 @@
+import { json } from "node:stream/consumers";
+import { run } from "./job.js";
+
+console.log(JSON.stringify(await run(await json(process.stdin))));
