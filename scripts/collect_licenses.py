@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 DIST = ROOT / "dist"
-BUNDLED_NPM_PACKAGES = ["comlink", "nanotar", "@petamoriken/float16"]
+NPM_IMPORT = re.compile(r'^import (?!type)[^;]*?from "((?:@[\w-]+/)?[\w-]+)["/]', re.MULTILINE)
 LICENSE_FILE = re.compile(r"(LICENSE|COPYING|NOTICE)[^/]*$")
 RULE = "=" * 80
 
@@ -36,13 +36,18 @@ def from_installed(distribution: str, title: str) -> Texts:
         yield f"{title}: {file.name}", file.read_binary()
 
 
+def from_node_modules() -> Texts:
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "js").rglob("*.ts"))
+    for name in sorted(set(NPM_IMPORT.findall(source)) - {"pyodide"}):
+        yield name, (ROOT / "node_modules" / name / "LICENSE").read_bytes()
+
+
 def texts() -> Texts:
     # Pyodide's npm package has no text; its build tool has the same one.
     yield from from_installed("pyodide-build", "pyodide")
     yield from from_installed("onnx", "onnx")
     yield from from_wheels()
-    for name in BUNDLED_NPM_PACKAGES:
-        yield name, (ROOT / "node_modules" / name / "LICENSE").read_bytes()
+    yield from from_node_modules()
     for path in sorted((ROOT / "licenses").glob("*.txt")):
         yield path.stem, path.read_bytes()
 
