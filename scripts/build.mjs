@@ -85,8 +85,14 @@ const runtimeFiles = {
 };
 
 const ORT = "node_modules/onnxruntime-web/dist";
+const engine = await readFile(`${ORT}/ort.wasm.bundle.min.mjs`, "utf8");
 const engineFiles = {
-  engine: await emitHashed("onnxruntime", "js", await readFile(`${ORT}/ort.wasm.bundle.min.mjs`)),
+  // Its source map is not shipped, and bundlers warn of a missing one.
+  engine: await emitHashed(
+    "onnxruntime",
+    "js",
+    Buffer.from(engine.replace(/^\/\/# sourceMappingURL=.*$/m, "")),
+  ),
   engineWasm: await emitHashed(
     "onnxruntime",
     "wasm",

@@ -33,9 +33,10 @@ export async function locate<Name extends string>(
 }
 
 export function assetError({ url }: Asset, fault: string, cause?: unknown): Error {
-  return new Error(
-    `mstensor could not load ${url}: ${fault}. Serve the files of the package's dist/ folder ` +
-      "unchanged, and pass that folder's URL as `assets` if they are not beside the script",
-    { cause },
-  );
+  // Before version 8, Vite's development server moves a package's scripts away from its files.
+  const remedy = url.includes("/.vite/deps/")
+    ? 'Add `optimizeDeps: { exclude: ["mstensor"] }` to Vite\'s configuration'
+    : "Serve the files of the package's dist/ folder unchanged, and pass that folder's URL as " +
+      "`assets` if they are not beside the script";
+  return new Error(`mstensor could not load ${url}: ${fault}. ${remedy}`, { cause });
 }

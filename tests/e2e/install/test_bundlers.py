@@ -25,6 +25,13 @@ def test_vite_in_development(app, page):
         check_page(page, url)
 
 
+def test_files_that_an_older_vite_has_left_behind_name_its_remedy(visit):
+    tab = visit()
+    tab.expect_errors("404")
+    error = tab('return caught(() => load({ assets: "/node_modules/.vite/deps/" }))')
+    assert 'optimizeDeps: { exclude: ["mstensor"] }' in error["message"]
+
+
 def test_vite_in_production(app, page, tmp_path):
     run(NODE_BIN / "vite", "build", f"--base={SUB_PATH}", f"--outDir={tmp_path}", cwd=app)
     check_under_sub_path(page, tmp_path)
