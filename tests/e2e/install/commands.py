@@ -20,11 +20,6 @@ def run(*command, cwd, input=None, **variables):
     return done.stdout
 
 
-def npm_install(package, folder, **variables):
-    options = ["--no-audit", "--no-fund", "--prefer-offline"]
-    run("npm", "install", *options, package, cwd=folder, **variables)
-
-
 @contextmanager
 def vite_dev_server(folder):
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -1,11 +1,23 @@
 """The package as users get it, in folders outside the checkout."""
 
+import os
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from tests.e2e.install.commands import npm_install, run
+from tests.e2e.install.commands import run
 from tests.paths import ROOT
+
+
+def app_with(package, folder, **variables):
+    """The files of app/, with `package` installed and nothing else."""
+    shutil.copytree(Path(__file__).with_name("app"), folder, dirs_exist_ok=True)
+    options = ["--no-audit", "--no-fund", "--prefer-offline"]
+    run("npm", "install", *options, package, cwd=folder, **variables)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -17,11 +29,7 @@ def tarball(fresh_build, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def app(tarball, tmp_path_factory):
-    """The files of app/, with the tarball installed and nothing else."""
-    folder = tmp_path_factory.mktemp("app")
-    shutil.copytree(ROOT / "tests" / "e2e" / "install" / "app", folder, dirs_exist_ok=True)
-    npm_install(tarball, folder)
-    return folder
+    return app_with(tarball, tmp_path_factory.mktemp("app"))
 
 
 @pytest.fixture(scope="session")
@@ -34,3 +42,18 @@ def git_url(tmp_path_factory):
     author = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     run(*git, *author, "commit", "--no-verify", "--message=The work tree", cwd=ROOT)
     return f"git+{folder.as_uri()}"
+
+
+@pytest.fixture(scope="session")
+def future_app_from_git(git_url, tmp_path_factory):
+    # Spares the build a download of Python 3.14.
+    path = f"{Path(sys.base_prefix, 'bin')}{os.pathsep}{os.environ['PATH']}"
+    with ThreadPoolExecutor() as pool:
+        yield pool.submit(app_with, git_url, tmp_path_factory.mktemp("from-git"), PATH=path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def head_start(request):
+    """An install from git builds everything afresh, so it runs beside the other tests."""
+    if any("future_app_from_git" in test.fixturenames for test in request.session.items):
+        request.getfixturevalue("future_app_from_git")

@@ -1,14 +1,12 @@
 """The npm package, from a tarball and from git."""
 
 import json
-import os
 import re
 import shutil
-import sys
 import tarfile
 from pathlib import Path
 
-from tests.e2e.install.commands import NODE_BIN, npm_install, run
+from tests.e2e.install.commands import NODE_BIN, run
 from tests.e2e.install.job import TASK, check_results
 from tests.paths import ROOT
 
@@ -19,14 +17,6 @@ def check_in_node(folder):
 
 def test_the_tarball_runs_in_node(app):
     check_in_node(app)
-
-
-def test_an_install_from_git_builds_itself_and_runs_in_node(git_url, tmp_path):
-    shutil.copytree(Path(__file__).with_name("app"), tmp_path, dirs_exist_ok=True)
-    # Spares the build a download of Python 3.14.
-    path = f"{Path(sys.base_prefix, 'bin')}{os.pathsep}{os.environ['PATH']}"
-    npm_install(git_url, tmp_path, PATH=path)
-    check_in_node(tmp_path)
 
 
 def test_the_tarball_holds_the_library_alone(tarball, app):
@@ -81,3 +71,7 @@ def test_the_adapters_fit_the_libraries_own_types(app, tmp_path):
         (modules / name).symlink_to(project / "node_modules" / name)
     options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "preserve"]
     run(NODE_BIN / "tsc", *options, "libraries.ts", cwd=tmp_path)
+
+
+def test_an_install_from_git_builds_itself_and_runs_in_node(future_app_from_git):
+    check_in_node(future_app_from_git.result())
