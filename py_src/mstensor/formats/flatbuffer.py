@@ -6,12 +6,16 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from flatbuffers.table import Table
 
 from ..dtypes import Array
 from ..errors import FormatError
 
 # Writers may share a string or a vector between tables, but only a forged file lives on it.
 _MAX_SHARING = 4
+# More than any table of the schema has.
+_VTABLE_ENTRIES = 32
+_read_offset = struct.Struct("<I").unpack_from
 
 
 @contextmanager
@@ -25,6 +29,34 @@ def bounds_checked(what: str) -> Iterator[None]:
         raise FormatError(
             f"the {what} is truncated or damaged: an offset or a length points outside it"
         ) from error
+
+
+class _CheckedTable(Table):  # type: ignore[misc]
+    """The runtime's table, whose vtable is read once. Most of a model's opening is spent here."""
+
+    def __init__(self, data: memoryview, position: int, offsets: tuple[int, ...]) -> None:
+        self.Bytes, self.Pos, self._offsets = data, position, offsets
+
+    def Offset(self, entry: int) -> int:
+        return self._offsets[entry // 2] if entry < 2 * len(self._offsets) else 0
+
+    def Get(self, flags: Any, position: int) -> Any:
+        return flags.packer_type.unpack_from(self.Bytes, position)[0]
+
+    def Indirect(self, position: int) -> int:
+        distance: int = _read_offset(self.Bytes, position)[0]
+        return position + distance
+
+    def Vector(self, field: int) -> int:
+        return self.Indirect(self.Pos + field) + 4
+
+    def VectorLen(self, field: int) -> int:
+        length: int = _read_offset(self.Bytes, self.Indirect(self.Pos + field))[0]
+        return length
+
+    def GetVectorAsNumpy(self, flags: Any, field: int) -> Array:
+        dtype = flags.packer_type.format
+        return np.frombuffer(self.Bytes, dtype, self.VectorLen(field), self.Vector(field))
 
 
 class Verifier:
@@ -49,6 +81,10 @@ class Verifier:
         end = max(vtable + vtable_size, position + size)
         if vtable < 0 or vtable_size < 4 or vtable_size % 2 or size < 4 or end > len(self.data):
             raise IndexError(position)
+        offsets = struct.unpack_from(
+            f"<{min(vtable_size // 2, _VTABLE_ENTRIES)}H", self.data, vtable
+        )
+        accessor._tab = _CheckedTable(self.data, position, offsets)
 
     def claim_tables(self, count: int) -> None:
         """An offset and an empty table each, with no room for sharing: they cost objects."""

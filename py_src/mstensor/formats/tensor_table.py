@@ -63,6 +63,8 @@ class TensorTable:
 
 def parse_tables(tensors: Sequence[Any], verifier: Verifier) -> list[TensorTable]:
     """Copy out the accessors' fields; `data` stays a view. Call it under `bounds_checked`."""
+    for tensor in tensors:
+        verifier.check_table(tensor)
     params = sum(extent(tensor, _QUANT_PARAMS_SLOT)[1] for tensor in tensors)
     check_limit(params, MAX_QUANT_PARAMS, "quant params in a file")
     verifier.claim_tables(params)
@@ -106,7 +108,6 @@ def build_offsets(builder: flatbuffers.Builder, tables: Sequence[int]) -> Any:
 
 
 def _parse_table(tensor: Any, verifier: Verifier) -> TensorTable:
-    verifier.check_table(tensor)
     dims = verifier.vector(tensor.DimsAsNumpy())
     check_limit(dims.size, MAX_RANK, "axes in a tensor")
     data_type, format = tensor.DataType(), tensor.Format()
