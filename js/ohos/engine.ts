@@ -42,6 +42,9 @@ async function fetchEngine(files: Manifest<"engine" | "engineWasm">): Promise<Or
   ort.env.wasm.wasmBinary = binary;
   ort.env.wasm.numThreads = 1;
   ort.env.logLevel = "fatal";
+  // Only a session starts the engine. Asking for an empty one has it compile while Python starts.
+  await ort.InferenceSession.create(new Uint8Array(), QUIET).catch(() => {});
+  ort.env.wasm.wasmBinary = undefined;
   return ort;
 }
 
@@ -57,6 +60,10 @@ export class Engine {
       ort.InferenceSession.create(new Uint8Array(plan.onnx), {
         ...QUIET,
         executionProviders: ["cpu"],
+        externalData: [plan.file, ...plan.weights].map((data, index) => ({
+          path: `${index}`,
+          data,
+        })),
       }),
     );
   }

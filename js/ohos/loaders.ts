@@ -6,7 +6,7 @@ import { LoadedModel } from "./model.js";
 import { recall, remember } from "./recent.js";
 import { settings } from "./settings.js";
 import { bytesOfBuffer, bytesOfDescriptor, bytesOfFile } from "./sources.js";
-import { Translator } from "./translator.js";
+import { type Plan, Translator } from "./translator.js";
 import type { Callback, Model } from "./types.js";
 
 interface Loader<Source> {
@@ -46,7 +46,7 @@ async function build(reading: Uint8Array | Promise<Uint8Array>): Promise<Model> 
   starting.catch(() => {});
   const file = await reading;
   const [engine] = await starting;
-  const plan = recall(file) ?? (await translator.translate(file));
+  const plan = recall(file) ?? ((await translator.translate(file)) as Plan);
   await engine.prepare(plan);
   remember(plan);
   return new LoadedModel(engine, translator, plan);

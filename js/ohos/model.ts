@@ -62,7 +62,7 @@ export class LoadedModel extends Untrainable implements Model {
   #resizedPlan(shapes: Shapes): Plan | null | Promise<Plan | null> {
     const plan =
       this.#resized.find((each) => takes(each, shapes)) ??
-      this.#translator.resize(this.#original.file, shapes);
+      this.#translator.translate(this.#original.file, shapes);
     // Its fault is for `predict` to report.
     if (plan instanceof Promise) plan.catch(() => {});
     else if (plan)

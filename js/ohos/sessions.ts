@@ -38,7 +38,7 @@ export class SessionPool {
     if (!slot?.session) {
       // A released session was still wanted: the program uses more models than the pool holds.
       if (slot) this.#capacity = Math.min(this.#capacity + 1, MAX_CAPACITY);
-      slot ??= { weightBytes: plan.onnx.byteLength };
+      slot ??= { weightBytes: weigh(plan) };
       await this.#makeRoom(slot.weightBytes);
       slot.session = await this.#create(plan);
       if (!this.#slots.has(plan)) this.#collector.register(plan, slot);
@@ -63,4 +63,8 @@ export class SessionPool {
     this.#live.delete(slot);
     await session?.release();
   }
+}
+
+function weigh({ file, onnx, weights }: Plan): number {
+  return [file, onnx, ...weights].reduce((sum, part) => sum + part.byteLength, 0);
 }

@@ -3,6 +3,7 @@ import { DisposedError, RuntimeCrashedError } from "../errors.js";
 import { load } from "../runtime/load.js";
 import { sessionOf } from "../runtime/methods.js";
 import type { DataType, Format } from "../tensor/dtypes.js";
+import type { MSTensor } from "../tensor/tensor.js";
 import type { Session } from "../wire/session.js";
 
 export type Shapes = readonly (readonly number[])[];
@@ -17,8 +18,10 @@ export interface Port {
 
 /** All that the engine needs to run a model at some input shapes, without Python. */
 export interface Plan {
-  /** The .ms file. */
+  /** The .ms file, from which the engine reads large float32 weights. */
   readonly file: Uint8Array;
+  /** The other large weights, decoded. */
+  readonly weights: readonly ArrayBuffer[];
   readonly onnx: ArrayBuffer;
   /** In a shape, -1 is a dynamic axis. */
   readonly inputs: readonly (Port & { readonly shape: readonly number[] })[];
@@ -26,6 +29,8 @@ export interface Plan {
   /** Each size of the dynamic axes needs a plan of its own. */
   readonly provisional: boolean;
 }
+
+type Reply = Omit<Plan, "file" | "weights"> & { weights: MSTensor[] } & Disposable;
 
 /** Turns models into plans, on the runtime that `load` shares with the rest of the page. */
 export class Translator {
@@ -40,32 +45,28 @@ export class Translator {
   async start(): Promise<void> {
     const session = sessionOf(await load({ assets: this.#assets }));
     await session.channel.install("translator");
+    // Now, while the engine and the model are still on their way.
+    session.service("bridge.models.ready");
     this.#session = session;
   }
 
-  /** The plan for the file's own shapes. */
-  async translate(file: Uint8Array): Promise<Plan> {
-    return (await this.#request("plan", file)) as Plan;
-  }
-
   /**
-   * The plan for other shapes, or null for those that `resize` refuses. It comes at once unless
-   * Python has ended. Shapes that the graph cannot take give a rejection, never a throw.
+   * The plan for the file's own shapes or for these; null if `resize` refuses them. It comes at
+   * once unless Python has ended. A fault is a rejection, never a throw.
    */
-  resize(file: Uint8Array, shapes: Shapes): Plan | null | Promise<Plan | null> {
-    return this.#request("resized_plan", file, shapes);
-  }
-
-  #request(service: string, file: Uint8Array, ...rest: unknown[]) {
-    const call = (): Plan | null => {
-      const reply = (this.#session as Session).service(`bridge.models.${service}`, file, ...rest);
-      return reply === null ? null : { ...(reply as Omit<Plan, "file">), file };
-    };
+  translate(file: Uint8Array, shapes?: Shapes): Plan | null | Promise<Plan | null> {
     try {
-      return call();
+      return this.#plan(file, shapes);
     } catch (error) {
       const hasEnded = error instanceof DisposedError || error instanceof RuntimeCrashedError;
-      return hasEnded ? this.start().then(call) : Promise.reject(error);
+      return hasEnded ? this.start().then(() => this.#plan(file, shapes)) : Promise.reject(error);
     }
+  }
+
+  #plan(file: Uint8Array, shapes: Shapes | undefined): Plan | null {
+    const session = this.#session as Session;
+    using reply = session.service("bridge.models.plan", file, shapes) as Reply | null;
+    if (!reply) return null;
+    return { ...reply, file, weights: reply.weights.map((tensor) => tensor.getData()) };
   }
 }

@@ -4,21 +4,27 @@ from collections.abc import Sequence
 
 from ..dtypes import Array
 from ..formats.ms import ModelFile
-from ..translate.engine import Translation, can_resize, translate
+from ..tensor import Tensor
+from ..translate.engine import can_resize, translate
+from ..translate.external import ExternalData
 
 
-def plan(file: Array) -> dict[str, object]:
-    model = ModelFile(file.data)
-    return _as_plan(model, translate(model))
+def ready() -> None:
+    """Calling this imports the translator."""
 
 
-def resized_plan(file: Array, shapes: Sequence[Sequence[int]]) -> dict[str, object] | None:
-    model = ModelFile(file.data)
-    return _as_plan(model, translate(model, shapes)) if can_resize(model, shapes) else None
-
-
-def _as_plan(model: ModelFile, translation: Translation) -> dict[str, object]:
+def plan(file: Array, shapes: Sequence[Sequence[int]] | None = None) -> dict[str, object] | None:
+    """For the file's own input shapes, or for these; None if `resize` refuses them."""
+    model, external = ModelFile(file.data), ExternalData(file)
+    if shapes is not None and not can_resize(model, shapes):
+        return None
+    translation = translate(model, shapes, external)
     # On an image smaller than its window, a pool is only right if it was translated for that size.
     has_pool = any("Pool" in node.type for node in model.nodes)
     has_dynamic_size = any(-1 in (port.shape or ())[1:] for port in translation.inputs)
-    return {**vars(translation), "provisional": has_pool and has_dynamic_size}
+    return {
+        **vars(translation),
+        # JavaScript has the file already. Tensors cross without a copy.
+        "weights": [Tensor(each) for each in external.files[1:]],
+        "provisional": has_pool and has_dynamic_size,
+    }

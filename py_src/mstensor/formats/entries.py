@@ -1,5 +1,7 @@
 """One tensor of a model: its metadata at once, its values on demand."""
 
+import math
+
 import numpy as np
 
 from ..dtypes import NUMPY_DTYPES, Array, DataType, Format
@@ -14,6 +16,8 @@ from .tensor_table import TensorTable
 
 _INTEGER_TYPES = {member for member, dtype in NUMPY_DTYPES.items() if dtype.kind in "iu"}
 _PLACEHOLDER = QuantParam()
+# Those of weights. `read` judges any other.
+_USUAL_FORMATS = (Format.NCHW, Format.NHWC, Format.KHWC, Format.KCHW, Format.DEFAULT_FORMAT)
 
 
 class TensorEntry:
@@ -82,6 +86,18 @@ class TensorEntry:
                 tensor = dequantize(tensor)
         values = tensor.numpy()
         return values.astype(np.float32) if values.dtype == np.float16 else values
+
+    def real_values_in_place(self) -> Array:
+        """`real_values`, but plain float32 weights are a read-only view of the file."""
+        table = self._table
+        size = 4 * math.prod(table.dims)
+        is_plain = self.dtype == DataType.NUMBER_TYPE_FLOAT32 and not (
+            self.encoding or self.problem
+        )
+        if not (is_plain and 0 < size == len(table.data) and self.format in _USUAL_FORMATS):
+            return self.real_values()
+        check_unchanged(self._file)
+        return np.ndarray(table.dims, np.float32, table.data)
 
     def __repr__(self) -> str:
         dtype = weights.type_name(self.dtype)

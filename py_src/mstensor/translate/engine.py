@@ -7,6 +7,7 @@ from ..dtypes import DATA_TYPES, DataType, Format
 from ..errors import FormatError, label
 from ..formats.ms import ModelFile, TensorEntry
 from ..limits import MAX_AXIS_LENGTH
+from .external import ExternalData
 from .graph import Value
 from .lowering import declared_shape, lower
 from .writer import Named, write
@@ -30,12 +31,16 @@ class Translation:
     outputs: tuple[Port, ...]
 
 
-def translate(model: ModelFile, input_shapes: Sequence[Sequence[int]] | None = None) -> Translation:
+def translate(
+    model: ModelFile,
+    input_shapes: Sequence[Sequence[int]] | None = None,
+    external: ExternalData | None = None,
+) -> Translation:
     """The model for inputs of the file's shapes, or of these, in which -1 is a dynamic axis.
 
     The result runs any inputs that fit its ports' shapes; others need another translation. Shapes
     that the graph cannot take raise FormatError. ONNX names go by position, so that they are safe
-    as the keys of a JavaScript object.
+    as the keys of a JavaScript object. With `external`, large weights are left there.
     """
     declared = [declared_shape(entry) for entry in model.inputs]
     shapes = declared if input_shapes is None else input_shapes
@@ -49,7 +54,7 @@ def translate(model: ModelFile, input_shapes: Sequence[Sequence[int]] | None = N
     graph, input_values, output_values = lower(model, shapes)
     inputs, outputs = _named("input", input_values), _named("output", output_values)
     return Translation(
-        write(graph, model.name, inputs, outputs),
+        write(graph, model.name, inputs, outputs, external),
         tuple(map(_port, model.inputs, inputs)),
         tuple(map(_port, model.outputs, outputs)),
     )

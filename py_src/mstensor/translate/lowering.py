@@ -111,7 +111,7 @@ class _Lowering:
 
     def constant(self, entry: TensorEntry) -> Value:
         if entry.is_constant:
-            return self.graph.constant(entry.real_values())
+            return self.graph.constant(entry.real_values_in_place())
         if entry.shape is None or min(entry.shape) != 0:
             raise FormatError("it has no data, and no node computes it")
         dtype = NUMBERED_TYPES.get(entry.dtype, FLOAT)

@@ -10,6 +10,7 @@ from onnx import onnx_ml_pb2
 from ..dtypes import Array
 from ..errors import FormatError
 from .arithmetic import TYPES
+from .external import ExternalData, Place
 from .graph import Attribute, Graph, Node, Value
 
 _IR_VERSION = 8
@@ -26,7 +27,13 @@ class Named(NamedTuple):
     value: Value
 
 
-def write(graph: Graph, name: str, inputs: Sequence[Named], outputs: Sequence[Named]) -> bytes:
+def write(
+    graph: Graph,
+    name: str,
+    inputs: Sequence[Named],
+    outputs: Sequence[Named],
+    external: ExternalData | None = None,
+) -> bytes:
     """The model, holding only what the outputs need. Names differ unless they share a value."""
     model = onnx_ml_pb2.ModelProto(ir_version=_IR_VERSION, producer_name="mstensor")
     model.opset_import.add(version=_OPSET)
@@ -45,6 +52,20 @@ def write(graph: Graph, name: str, inputs: Sequence[Named], outputs: Sequence[Na
     renamed = [port for port in computed if port.value.dims is not None]
     names.update((port.value.id, port.name) for port in (*renamed, *inputs))
 
+    weights = {id: data for id, data in graph.constants.items() if id in needed}
+    total = sum(data.nbytes for data in weights.values())
+    if total > _MAX_WEIGHT_BYTES:
+        raise FormatError(f"expected at most {_MAX_WEIGHT_BYTES} bytes of weights, got {total}")
+    for id, data in weights.items():
+        if place := external and external.place(data):
+            _refer(target, names[id], TYPES[data.dtype][0], place)
+        else:
+            target.initializer.add(
+                name=names[id],
+                data_type=TYPES[data.dtype][0],
+                dims=data.shape,
+                raw_data=_row_major(data).tobytes(),
+            )
     for node in nodes:
         message = target.node.add(op_type=node.op)
         message.input.extend(["" if id is None else names[id] for id in node.inputs])
@@ -58,18 +79,6 @@ def write(graph: Graph, name: str, inputs: Sequence[Named], outputs: Sequence[Na
         _describe(target.output.add(), port)
     for port in inputs:
         _describe(target.input.add(), port)
-
-    weights = {id: data for id, data in graph.constants.items() if id in needed}
-    total = sum(data.nbytes for data in weights.values())
-    if total > _MAX_WEIGHT_BYTES:
-        raise FormatError(f"expected at most {_MAX_WEIGHT_BYTES} bytes of weights, got {total}")
-    for id, data in weights.items():
-        target.initializer.add(
-            name=names[id],
-            data_type=TYPES[data.dtype][0],
-            dims=data.shape,
-            raw_data=_row_major(data).tobytes(),
-        )
     return model.SerializeToString()
 
 
@@ -81,6 +90,18 @@ def _needed(graph: Graph, outputs: Sequence[Named]) -> tuple[list[Node], set[int
             nodes.append(node)
             needed.update(node.outputs, (id for id in node.inputs if id is not None))
     return nodes[::-1], needed
+
+
+def _refer(target: onnx_ml_pb2.GraphProto, name: str, data_type: int, place: Place) -> None:
+    if place.perm:
+        # The engine folds this when it builds its session.
+        node = target.node.add(op_type="Transpose", input=[f"{name}_stored"], output=[name])
+        _fill_attribute(node.attribute.add(name="perm"), place.perm)
+        name = node.input[0]
+    tensor = target.initializer.add(name=name, data_type=data_type, dims=place.shape)
+    tensor.data_location = tensor.EXTERNAL
+    tensor.external_data.add(key="location", value=place.location)
+    tensor.external_data.add(key="offset", value=str(place.offset))
 
 
 def _row_major(data: Array) -> Array:

@@ -2,10 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from tests.e2e.ohos.cases import CASES, arrays, feeds
-from tests.model_cases import public_cases
+from tests.model_cases import Case, public_cases
+from tests.ms_builder import Builder
 from tests.paths import DATA, PUBLIC, needs_public
 
 RUN = "return run(await ms.loadModelFromFile(url), feeds)"
@@ -77,3 +79,22 @@ def test_what_openharmonys_own_suite_asserts(ohos):
         ["batch_normalization_1/batchnorm/add", [16], 43, 1, 16, 64],
     ]
     assert resized is False
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_large_weights_which_reach_the_engine_beside_the_graph(ohos, dtype):
+    random, builder = np.random.RandomState(0), Builder()
+    image = random.randn(1, 3, 5, 32).astype(np.float32)
+    kernel, matrix = (random.randn(*shape).astype(dtype) for shape in [(24, 3, 5, 32), (480, 40)])
+    source = builder.input(image)
+    builder.output(
+        "Conv2DFusion", source, kernel, kernel_size=[3, 5], stride=[1, 1], dilation=[1, 1], group=1
+    )
+    builder.output("MatMulFusion", builder.node("Reshape", source, [-1, 480]), matrix)
+    file = builder.to_bytes().hex()
+    for images in (image, np.concatenate([image, -image])):
+        rows = images.reshape(-1, 480)
+        convolved = rows @ kernel.reshape(24, 480).T
+        case = Case(dtype, None, [images], [convolved.reshape(-1, 1, 1, 24), rows @ matrix])
+        script = "return run(await ms.loadModelFromBuffer(unhex(file)), feeds)"
+        case.check(arrays(ohos(script, file=file, feeds=feeds(case))))
