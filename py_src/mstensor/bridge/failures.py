@@ -4,6 +4,7 @@ import json
 import traceback
 from pathlib import Path
 
+from ..errors import FormatError
 from .handles import DisposedError, Handles
 
 _BRIDGE_FOLDER = Path(__file__).parent.name
@@ -25,6 +26,11 @@ def describe(error: BaseException, handles: Handles) -> str:
         )
     elif isinstance(error, SyntaxError):
         message = str(error)
+    elif isinstance(error, FormatError):
+        # Its causes' frames form a cycle, which would keep the whole file until a collection.
+        cause: BaseException | None = error
+        while cause is not None:
+            cause.__traceback__, cause = None, cause.__context__
     return json.dumps(
         {
             "error": kind,

@@ -124,3 +124,16 @@ def test_models_outlive_python(spare_ohos, spare_tab, ending):
     assert refusal is False
     MLP.check([arrays(resized)[0][1:]])
     CNN.check(arrays(later))
+
+
+def test_failed_loads_leave_nothing_in_pythons_heap(ohos):
+    early, late = ohos(
+        """const damaged = new Uint8Array(8 * 2 ** 20), sizes = [];
+        damaged.set(new Uint8Array(await fetchBytes("/data/models/mlp_fp32.ms"), 0, 8));
+        for (let round = 0; round < 20; round++) {
+          await caught(() => ms.loadModelFromBuffer(damaged));
+          sizes.push(rt.stats().heapBytes);
+        }
+        return [sizes[1], sizes.at(-1)];"""
+    )
+    assert late == early
