@@ -16,7 +16,8 @@ from .refusals import check_limit, naming
 _MAGIC = b"\x93NUMPY"
 Read: TypeAlias = Callable[[int], bytes | memoryview]
 
-_PIECE_BYTES = 2**20
+# Larger pieces make the allocator fetch fresh pages for each, which doubles the time of an .npz.
+_PIECE_BYTES = 2**18
 _LENGTH_BYTES = {b"\1\0": 2, b"\2\0": 4, b"\3\0": 4}
 # NumPy's own reader hands the header to Python's parser, whose native recursion can kill Pyodide,
 # and allocates what the header claims. The header of an array of numbers is flat.
