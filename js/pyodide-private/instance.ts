@@ -6,6 +6,30 @@ export function heapOf(pyodide: PyodideAPI): Uint8Array {
   return (pyodide as unknown as Internals)._module.HEAPU8;
 }
 
+/**
+ * Pyodide indexes the heap with signed pointers when it converts ASCII strings and buffers, so
+ * above address 2^31 it reads other memory, without a word. This makes those indices unsigned.
+ */
+export function mendHighAddresses(pyodide: PyodideAPI): void {
+  const module = (pyodide as unknown as Internals)._module;
+  const { set, subarray } = Uint8Array.prototype;
+  const mended = (heap: Uint8Array) =>
+    heap.length <= 2 ** 31
+      ? heap
+      : Object.assign(heap, {
+          set: (source: ArrayLike<number>, offset = 0) => set.call(heap, source, offset >>> 0),
+          subarray: (begin = 0, end = heap.length) =>
+            subarray.call(heap, begin >>> 0, end < 0 ? end >>> 0 : end),
+        });
+  let current = mended(module.HEAPU8);
+  Object.defineProperty(module, "HEAPU8", {
+    get: () => current,
+    set(grown) {
+      current = mended(grown);
+    },
+  });
+}
+
 /** Adds a listener for the fatal error, which may strike outside any call of ours. */
 export function onFatalError(pyodide: PyodideAPI, listener: (error: Error) => void): void {
   const api = (pyodide as unknown as Internals)._api;

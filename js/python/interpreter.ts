@@ -5,7 +5,7 @@ import type { PyCallable, PyProxy } from "pyodide/ffi";
 import { assetError, type Bundle } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
-import { heapOf, onFatalError } from "../pyodide-private/instance.js";
+import { heapOf, mendHighAddresses, onFatalError } from "../pyodide-private/instance.js";
 import { readNdarray } from "../pyodide-private/ndarray.js";
 import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "../wire/packet.js";
 import { mount } from "./bundles.js";
@@ -51,6 +51,7 @@ export class Interpreter implements Channel {
   constructor(pyodide: PyodideAPI, callbacks: CallbackTarget, options: InterpreterOptions) {
     this.#options = options;
     const { byValueFrom } = options;
+    mendHighAddresses(pyodide);
     const endpoint = pyodide.pyimport("mstensor.bridge.endpoint");
     const bridge = endpoint.Bridge(this.#host(callbacks), !!byValueFrom, byValueFrom ?? 1);
     endpoint.destroy();

@@ -124,7 +124,7 @@ function checkedInteger(value: unknown, min: number, max: number, what: string, 
 function checkedFormat(format: unknown, subject: string): Format {
   const found = Object.entries(Format).find((entry) => entry.some((part) => part === format));
   if (!found) {
-    throw new (["number", "string"].includes(typeof format) ? RangeError : TypeError)(
+    throw new (Number.isInteger(format) || typeof format === "string" ? RangeError : TypeError)(
       `${subject}: expected a format among ${Object.keys(Format).join(", ")}; got ${describe(format)}`,
     );
   }

@@ -116,11 +116,12 @@ class Encoder:
         return f"{{{self._storage(array, array)}}}"
 
     def _tensor(self, tensor: Tensor) -> str:
-        params = self._item([tensor.quant_params], 0, False, 0)
+        params = self._compound(tensor.quant_params, False, 0)
+        axis = "null" if tensor.quant_axis is None else tensor.quant_axis
         return (
             f'{{{self._storage(tensor, tensor.numpy())},"name":{quote(tensor.name)},'
             f'"format":{int(tensor.format)},"quantParams":{params},'
-            f'"quantAxis":{json.dumps(tensor.quant_axis)}}}'
+            f'"quantAxis":{axis}}}'
         )
 
     def _storage(self, held: Tensor | Array, array: Array) -> str:

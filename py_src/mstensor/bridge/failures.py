@@ -2,20 +2,17 @@
 
 import json
 import traceback
-from pathlib import Path
 
 from ..errors import FormatError
 from .handles import DisposedError, Handles
 
-_BRIDGE_FOLDER = Path(__file__).parent.name
-
 
 def describe(error: BaseException, handles: Handles) -> str:
     """The error's node: text alone, so that it keeps no Python object alive."""
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [
-        frame for frame in report.stack if f"mstensor/{_BRIDGE_FOLDER}/" not in frame.filename
-    ]
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    report = traceback.TracebackException(type(error), error, frames, compact=True)
     kind, message = type(error).__name__, str(report)
     if isinstance(error, MemoryError):
         kind = "MemoryError"

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 import mstensor
 
-from ..dtypes import DataTypeLike
+from ..dtypes import NUMPY_DTYPES, DataType, DataTypeLike
 from ..quant_param import QuantParam
-from ..tensor import Tensor, derive
+from ..tensor import Tensor
 from . import user_code
 from .handles import Handles
 from .host import Host
@@ -51,15 +53,15 @@ class Services:
     def zeros(
         name: str,
         shape: list[int],
-        dtype: int,
+        dtype: DataType,
         format: int,
         quant_params: list[QuantParam],
         quant_axis: int | None,
     ) -> Tensor:
-        tensor = Tensor.zeros(shape, dtype, name=name, format=format)
-        if not quant_params:
-            return tensor
-        return derive(tensor, tensor.numpy(), quant_params=quant_params, quant_axis=quant_axis)
+        array = np.zeros(shape, NUMPY_DTYPES[dtype])
+        return Tensor(
+            array, name=name, format=format, quant_params=quant_params, quant_axis=quant_axis
+        )
 
     @staticmethod
     def clone(tensor: Tensor) -> Tensor:
