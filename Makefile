@@ -28,6 +28,10 @@ package: dist/index.js dist/NOTICE
 bench: build .venv/.dev
 	$(PYTHON) -m tests.bench $(ONLY)
 
+fuzz: .venv/.dev
+	$(UV) pip install -q --python .venv atheris==3.1.0
+	$(PYTHON) -m tests.fuzz $(ONLY)
+
 clean:
 	rm -rf build dist
 

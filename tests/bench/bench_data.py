@@ -2,8 +2,8 @@
 
 from playwright.sync_api import sync_playwright
 
-from tests.browsers import chromium_options
 from tests.paths import ROOT
+from tests.programs import chromium_options
 from tests.site import Site
 
 TFJS = ["tfjs-core/dist/tf-core.min.js", "tfjs-backend-cpu/dist/tf-backend-cpu.min.js"]

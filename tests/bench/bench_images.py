@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from tests.browsers import chromium_options
 from tests.paths import ROOT
+from tests.programs import chromium_options
 from tests.site import Site
 
 TURNS = 31

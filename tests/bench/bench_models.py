@@ -9,11 +9,11 @@ import sys
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from tests.browsers import chromium_options
 from tests.model_cases import Case
 from tests.oracles.lite import Lite
 from tests.oracles.make_bench_models import FOLDER
 from tests.paths import ROOT
+from tests.programs import chromium_options
 from tests.site import Site
 
 MODELS = {"resnet18": "ResNet-18", "mobilenet_v2": "MobileNetV2"}

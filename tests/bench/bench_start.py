@@ -7,8 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.browsers import chromium_options
 from tests.paths import DIST, ROOT
+from tests.programs import chromium_options
 from tests.site import MOUNTS, Site
 
 ROUNDS = 5

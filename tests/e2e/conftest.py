@@ -4,10 +4,20 @@ import subprocess
 
 import pytest
 
-from tests.browsers import chromium_options
+from tests.e2e.firefox import FirefoxTab, launched
 from tests.e2e.tab import Tab
 from tests.paths import ROOT
+from tests.programs import chromium_options
 from tests.site import Site
+
+# Each kind of start: its function, and the earlier visit whose snapshot it restores.
+STARTS = {
+    "cold": ("load", None),
+    "snapshot": ("load", "cold"),
+    "worker": ("spawn", "cold"),
+    "firefox": ("load", None),
+    "firefox-worker": ("spawn", "firefox"),
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,23 +37,32 @@ def shared_site():
 
 
 @pytest.fixture(scope="session")
-def shared_tab(browser, shared_site):
-    """Gives the tab whose `rt` had that kind of start: "cold", "snapshot" or "worker"."""
+def firefox_browser():
+    with launched() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def shared_tab(request, browser, shared_site):
+    """Gives the tab whose `rt` had one of the kinds of start in STARTS."""
     context = browser.new_context()
     tabs = {}
 
     def get(kind):
         if kind not in tabs:
-            if kind != "cold":
-                get("cold")("await snapshotStored()")
-            tab = Tab(context.new_page(), shared_site.url)
+            start, first_visit = STARTS[kind]
+            if first_visit:
+                get(first_visit)("await snapshotStored()")
+            if kind.startswith("firefox"):
+                tab = FirefoxTab(request.getfixturevalue("firefox_browser"), shared_site.url)
+            else:
+                tab = Tab(context.new_page(), shared_site.url)
             restored = tab(
-                """globalThis.rt = await (kind === "worker" ? spawn() : load());
+                f"""globalThis.rt = await {start}();
                 globalThis.counter = await census(rt);
-                return counter.was_restored();""",
-                kind=kind,
+                return counter.was_restored();"""
             )
-            assert restored == (kind != "cold")
+            assert restored == bool(first_visit)
             tabs[kind] = tab
         return tabs[kind]
 
@@ -59,15 +78,21 @@ def checked(tab):
     assert all(after[kind] <= before[kind] for kind in after), f"leaked: {before} -> {after}"
 
 
-@pytest.fixture(params=["cold", "snapshot"])
+@pytest.fixture(params=["cold", "snapshot", "firefox"])
 def js(request, shared_tab):
     """`rt` from load(), after each kind of start."""
     yield from checked(shared_tab(request.param))
 
 
-@pytest.fixture(params=["cold", "snapshot", "worker"])
+@pytest.fixture(params=list(STARTS))
 def any_js(request, shared_tab):
     """`rt` from load() and from spawn(), so the script awaits whatever runs Python."""
+    yield from checked(shared_tab(request.param))
+
+
+@pytest.fixture(params=["cold", "snapshot", "worker"])
+def gc_js(request, shared_tab):
+    """`any_js` in Chromium alone, which lets a script run the collector."""
     yield from checked(shared_tab(request.param))
 
 

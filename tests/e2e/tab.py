@@ -13,25 +13,19 @@ PACKAGE = ["load", "spawn", "DataType", "Format", "PythonError", "DisposedError"
 IN_SCOPE = ", ".join([*PACKAGE, "RuntimeCrashedError", *HELPERS])
 
 
-class Tab:
+def as_function(body, arguments):
+    return f"""async ({{ {", ".join(arguments)} }}) => {{
+        const {{ {IN_SCOPE} }} = await import("/tests/e2e/helpers.js");
+        {{ {body} }}
+    }}"""
+
+
+class BaseTab:
     """Calling it runs the body of an async function, with helpers.js and the keywords in scope."""
 
-    def __init__(self, page, url):
-        self.page = page
+    def __init__(self):
         self.errors = []
         self._expected = []
-        page.on("console", lambda each: each.type == "error" and self.errors.append(each.text))
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.goto(url)
-
-    def __call__(self, body, **arguments):
-        return self.page.evaluate(
-            f"""async ({{ {", ".join(arguments)} }}) => {{
-                const {{ {IN_SCOPE} }} = await import("/tests/e2e/helpers.js");
-                {{ {body} }}
-            }}""",
-            arguments,
-        )
 
     def expect_errors(self, pattern):
         """Let console errors that match pass, for this test."""
@@ -42,3 +36,17 @@ class Tab:
         self.errors.clear()
         self._expected.clear()
         assert [text for text in errors if not any(re.search(p, text) for p in expected)] == []
+
+
+class Tab(BaseTab):
+    """A Playwright page."""
+
+    def __init__(self, page, url):
+        super().__init__()
+        self.page = page
+        page.on("console", lambda each: each.type == "error" and self.errors.append(each.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.goto(url)
+
+    def __call__(self, body, **arguments):
+        return self.page.evaluate(as_function(body, arguments), arguments)

@@ -150,5 +150,5 @@ TARGETS = {
     "weights": (weights, _weight_seeds),
     "safetensors": (safetensors, _safetensors_seeds),
     "numpy": (numpy, _numpy_seeds),
-    "translator": (translator, lambda: _files("models/*.ms", "ops/*.ms")),
+    "translator": (translator, lambda: _files("models/*.ms", "ops/*.ms", "more_ops/*.ms")),
 }

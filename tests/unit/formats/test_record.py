@@ -1,7 +1,6 @@
 import copy
 import json
 import re
-import shutil
 import subprocess
 
 import numpy as np
@@ -9,10 +8,9 @@ import pytest
 
 from mstensor import DataType, Format, FormatError, QuantParam, Tensor, TensorRecord
 from tests.paths import DATA, ROOT
+from tests.programs import program_path
 from tests.sample_files import FOUR_BITS, PER_CHANNEL
 
-FLATC = shutil.which("flatc", path=ROOT / ".tools" / "flatc" / "bin") or shutil.which("flatc")
-needs_flatc = pytest.mark.skipif(not FLATC, reason="flatc, FlatBuffers' compiler, is not installed")
 PARAM = {"scale": 0.5, "zero_point": -3, "min": -1.5, "max": 2.5, "narrow_range": False}
 PARAM |= {"num_bits": 16, "inited": True, "var_corr": 1.25, "mean_corr": 0.125, "dst_dtype": 43}
 PARAM |= {"round_type": 2, "multiplier": 7}
@@ -34,7 +32,14 @@ EVERY_FIELD = {
 
 
 def flatc(folder, option, *files):
-    command = [FLATC, option, "--strict-json", "--raw-binary", "--root-type", "Tensor"]
+    command = [
+        program_path("flatc"),
+        option,
+        "--strict-json",
+        "--raw-binary",
+        "--root-type",
+        "Tensor",
+    ]
     subprocess.run([*command, ROOT / "schema" / "model.fbs", *files], cwd=folder, check=True)
 
 
@@ -61,7 +66,6 @@ def test_upstreams_defaults():
     assert fields_of(TensorRecord.from_bytes(TensorRecord().to_bytes())) == expected
 
 
-@needs_flatc
 def test_flatc_reads_our_bytes(tmp_path):
     assert decoded_by_flatc(TensorRecord().to_bytes(), tmp_path) == {"name": " ", "data_type": 34}
     params = [QuantParam(**PARAM), QuantParam()]
@@ -70,14 +74,12 @@ def test_flatc_reads_our_bytes(tmp_path):
     assert decoded_by_flatc(record.to_bytes(), tmp_path) == {key: EVERY_FIELD[key] for key in keys}
 
 
-@needs_flatc
 def test_we_read_flatcs_bytes(tmp_path):
     record = TensorRecord.from_bytes(encoded_by_flatc(EVERY_FIELD, tmp_path))
     params = (QuantParam(**PARAM), QuantParam())
     assert fields_of(record) == ("权重", 33, (1, 2), Format.NHWC, b"\1\0\xff\xff", params, 2)
 
 
-@needs_flatc
 @pytest.mark.parametrize(
     ("key", "value", "stored"),
     [
@@ -95,7 +97,6 @@ def test_setting_a_field_loses_no_other(key, value, stored, tmp_path):
     assert decoded_by_flatc(record.to_bytes(), tmp_path) == EVERY_FIELD | {key: stored}
 
 
-@needs_flatc
 def test_unknown_enum_values_survive(tmp_path):
     fields = {"name": "", "data_type": 53, "format": 77}
     record = TensorRecord.from_bytes(encoded_by_flatc(fields, tmp_path))
@@ -103,11 +104,18 @@ def test_unknown_enum_values_survive(tmp_path):
     assert decoded_by_flatc(record.to_bytes(), tmp_path) == fields
 
 
-@needs_flatc
 def test_the_accessors_match_the_schema(tmp_path):
     """By their calls into FlatBuffers, which stay the same from one flatc to the next."""
     subprocess.run(
-        [FLATC, "--python", "--gen-onefile", "-o", tmp_path, ROOT / "schema/model.fbs"], check=True
+        [
+            program_path("flatc"),
+            "--python",
+            "--gen-onefile",
+            "-o",
+            tmp_path,
+            ROOT / "schema/model.fbs",
+        ],
+        check=True,
     )
     folders = (tmp_path, ROOT / "py_src" / "mstensor" / "formats" / "generated")
     fresh, committed = (

@@ -108,8 +108,17 @@ def test_layers_between_convolutions_cost_no_transpose():
 
 def test_a_classifier_is_the_graph_that_an_exporter_writes():
     assert operators(to_onnx(DATA / "models/cnn_fp32.ms")) == {
-        "Transpose": 1, "Conv": 4, "Relu": 2, "Clip": 1, "MaxPool": 1, "Add": 1,
-        "AveragePool": 1, "GlobalAveragePool": 1, "Flatten": 1, "Gemm": 1, "Softmax": 1,
+        "Transpose": 1,
+        "Conv": 4,
+        "Relu": 2,
+        "Clip": 1,
+        "MaxPool": 1,
+        "Add": 1,
+        "AveragePool": 1,
+        "GlobalAveragePool": 1,
+        "Flatten": 1,
+        "Gemm": 1,
+        "Softmax": 1,
     }
 
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: find_browser.sh chromium|firefox. Prints the browser's path, and installs it if need be.
+# Usage: find_program.sh chromium|firefox|flatc. Prints its path, and installs it if need be.
 set -eu
 on_path() {
   for name in "$@"; do command -v "$name" && exit; done
@@ -9,11 +9,20 @@ from_debian() {
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -qq >&2
   DEBIAN_FRONTEND=noninteractive $as_root apt-get install -y -qq "$1" >&2
-  command -v "$1"
+  command -v "${2:-$1}"
 }
 if [ "$1" = firefox ]; then
   on_path firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox
   from_debian firefox-esr
+  exit
+fi
+if [ "$1" = flatc ]; then
+  on_path flatc "$PWD/.tools/flatc/bin/flatc"
+  if command -v micromamba >/dev/null; then
+    micromamba create -q -y -p "$PWD/.tools/flatc" -c conda-forge flatbuffers >&2
+    on_path "$PWD/.tools/flatc/bin/flatc"
+  fi
+  from_debian flatbuffers-compiler flatc
   exit
 fi
 on_path chromium chromium-browser google-chrome
