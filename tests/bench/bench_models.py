@@ -17,7 +17,7 @@ from tests.programs import chromium_options
 from tests.site import Site
 
 MODELS = {"resnet18": "ResNet-18", "mobilenet_v2": "MobileNetV2"}
-PREDICTIONS, LOADS, VISITS = 21, 11, 3
+PREDICTIONS, LOADS, VISITS = 60, 11, 3
 CREATE = "`InferenceSession.create`"
 SIDES = ("ours", "theirs")
 
