@@ -1,6 +1,6 @@
 """What the workbench's page calls. Keys of results are spelled as JavaScript reads them."""
 
-from .comparison import compare
+from .comparison import compare, measure_gap
 from .library import close_source, is_open, open_source
 from .listing import describe_source, quant_rows
 from .model_io import blank_input, fit_input, image_options, open_input, pack_run, top_classes
@@ -18,6 +18,7 @@ __all__ = [
     "fit_input",
     "image_options",
     "is_open",
+    "measure_gap",
     "open_input",
     "open_source",
     "pack_image",

@@ -8,13 +8,24 @@ import numpy as np
 from mstensor import Tensor
 
 from .library import Array, Ref, tensor_as
-from .summary import blocks, finite_part, unit_for
+from .summary import block_slices, blocks, finite_part, unit_for
 from .text import measure
 from .transfer import WritePiece, send_tensors
 
 
 async def compare(first: Ref, second: Ref, write_piece: WritePiece) -> dict[str, Any]:
-    """Sends `first - second`. The figures are over the places where both are finite."""
+    """Sends `first - second` too."""
+    figures, difference = await _compared(first, second)
+    await send_tensors([difference], write_piece)
+    return figures
+
+
+async def measure_gap(first: Ref, second: Ref) -> dict[str, Any]:
+    return (await _compared(first, second))[0]
+
+
+async def _compared(first: Ref, second: Ref) -> tuple[dict[str, Any], Tensor]:
+    """The figures are over the places where both are finite."""
     tensor, other = tensor_as(first, True), tensor_as(second, True)
     a, b = tensor.numpy(), other.numpy()
     if a.squeeze().shape != b.squeeze().shape:
@@ -26,17 +37,17 @@ async def compare(first: Ref, second: Ref, write_piece: WritePiece) -> dict[str,
         raise ValueError(f"{tensor.name!r} is empty: there is nothing to compare")
     difference = np.empty(a.shape, np.result_type(a, b, np.float32))
     with np.errstate(all="ignore"):
-        figures = _measure(a, b, difference)
-    await send_tensors([Tensor(difference, name="difference", format=tensor.format)], write_piece)
-    return figures
+        figures = await _measure(a, b, difference)
+    return figures, Tensor(difference, name="difference", format=tensor.format)
 
 
-def _measure(a: Array, b: Array, difference: Array) -> dict[str, Any]:
-    unit_a, unit_b = _unit(a), _unit(b)
+async def _measure(a: Array, b: Array, difference: Array) -> dict[str, Any]:
+    unit_a, unit_b = await _unit(a), await _unit(b)
     unit = max(unit_a, unit_b)
     sums = np.zeros(5)
-    largest, largest_at, start, differing, skipped = 0.0, 0, 0, 0, 0
-    for x, y, out in zip(blocks(a), blocks(b), blocks(difference), strict=True):
+    largest, largest_at, differing, skipped = 0.0, 0, 0, 0
+    async for part in block_slices(a.size):
+        x, y, out = (each.reshape(-1)[part] for each in (a, b, difference))
         gap = _subtract(x, y)
         # The same NaN or infinity on both sides is no difference.
         gap[(x == y) | (np.isnan(x) & np.isnan(y))] = 0
@@ -49,11 +60,10 @@ def _measure(a: Array, b: Array, difference: Array) -> dict[str, Any]:
         gap = np.abs(gap)
         place = int(gap.argmax())
         if gap[place] > largest:
-            largest, largest_at = float(gap[place]), start + place
+            largest, largest_at = float(gap[place]), part.start + place
         x, y = np.divide(x, unit_a, dtype=np.float64), np.divide(y, unit_b, dtype=np.float64)
         gap /= unit
         sums += [(x * y).sum(), (x * x).sum(), (y * y).sum(), gap.sum(), (gap * gap).sum()]
-        start += x.size
     product, energy_a, energy_b, total, squares = sums.tolist()
     count, norms = a.size - skipped, math.sqrt(energy_a * energy_b)
     return {
@@ -67,9 +77,11 @@ def _measure(a: Array, b: Array, difference: Array) -> dict[str, Any]:
     }
 
 
-def _unit(array: Array) -> float:
-    parts = [part for part in map(finite_part, blocks(array)) if part.size]
-    return unit_for(0, *(part.min() for part in parts), *(part.max() for part in parts))
+async def _unit(array: Array) -> float:
+    parts = (finite_part(block) async for block in blocks(array))
+    return unit_for(
+        *[end async for part in parts for end in (part.min(initial=0), part.max(initial=0))]
+    )
 
 
 def _subtract(x: Array, y: Array) -> Array:

@@ -1,8 +1,8 @@
 """Statistics and the histogram, block by block, so that a large tensor is never copied whole."""
 
+import asyncio
 import math
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import AsyncIterator
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,25 @@ from .library import Array, Ref, tensor_as
 from .text import exact, measure
 
 _BLOCK_ELEMENTS = 2**16
+_BLOCKS_BETWEEN_PAUSES = 32
 _BINS = 64
 _MAX_INTEGER_BINS = 256
 
+_summaries: dict[tuple[Ref, bool], dict[str, Any]] = {}
 
-def blocks(array: Array) -> Iterator[Array]:
+
+async def block_slices(size: int) -> AsyncIterator[slice]:
+    """Pauses now and then, so that the page's other questions are answered meanwhile."""
+    for number, start in enumerate(range(0, size, _BLOCK_ELEMENTS), 1):
+        yield slice(start, start + _BLOCK_ELEMENTS)
+        if number % _BLOCKS_BETWEEN_PAUSES == 0:
+            await asyncio.sleep(0)
+
+
+async def blocks(array: Array) -> AsyncIterator[Array]:
     flat = array.reshape(-1)
-    for start in range(0, flat.size, _BLOCK_ELEMENTS):
-        yield flat[start : start + _BLOCK_ELEMENTS]
+    async for part in block_slices(flat.size):
+        yield flat[part]
 
 
 def finite_part(array: Array) -> Array:
@@ -33,13 +44,20 @@ def unit_for(*magnitudes: Any) -> float:
     return math.ldexp(0.5, math.frexp(max(abs(float(each)) for each in magnitudes))[1])
 
 
-@lru_cache(maxsize=256)
-def summarise(ref: Ref, real: bool) -> dict[str, Any]:
+async def summarise(ref: Ref, real: bool) -> dict[str, Any]:
     """Min, max, mean, std and histogram are those of the finite values."""
     array = tensor_as(ref, real).numpy()
+    if array.size <= _BLOCK_ELEMENTS * _BLOCKS_BETWEEN_PAUSES:
+        return await _summary(array)
+    if (ref, real) not in _summaries:
+        _summaries[ref, real] = await _summary(array)
+    return _summaries[ref, real]
+
+
+async def _summary(array: Array) -> dict[str, Any]:
     array = array.view(np.uint8) if array.dtype == bool else array
     lows, highs, count, nans = [], [], 0, 0
-    for block in blocks(array):
+    async for block in blocks(array):
         finite = finite_part(block)
         count += finite.size
         if finite.size < block.size:
@@ -51,10 +69,10 @@ def summarise(ref: Ref, real: bool) -> dict[str, Any]:
     if not count:
         return counts
     low, high = min(lows), max(highs)
-    return counts | {"min": exact(low), "max": exact(high)} | _distribution(array, low, high)
+    return counts | {"min": exact(low), "max": exact(high)} | await _distribution(array, low, high)
 
 
-def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
+async def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
     is_float = array.dtype.kind == "f"
     unit = unit_for(low, high) if is_float else 1.0
     span = float(high) / unit - float(low) / unit if is_float else int(high) - int(low)
@@ -65,10 +83,13 @@ def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
         width = 1 if span < _MAX_INTEGER_BINS else span // _BINS + 1
         bins = int(span // width) + 1
     histogram = np.zeros(bins, np.int64)
-    count, mean, squares = 0, 0.0, 0.0
-    for block in map(finite_part, blocks(array)):
+    count, mean, squares, sums = 0, 0.0, 0.0, []
+    async for whole in blocks(array):
+        block = finite_part(whole)
         if not block.size:
             continue
+        # The mean is not taken from the offsets, where one near zero would be rounding noise.
+        sums.append(np.divide(block, unit, dtype=np.float64).sum())
         offsets = _above(block, low, unit)
         places = np.minimum((offsets / float(width)).astype(np.int32), bins - 1)
         histogram += np.bincount(places, minlength=bins)
@@ -81,16 +102,10 @@ def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
         count += block.size
     centres = float(low) / unit + (np.arange(bins) + 0.5 * (is_float and span > 0)) * float(width)
     return {
-        "mean": measure(_mean(array, unit, count)),
+        "mean": measure(math.fsum(sums) / count * unit),
         "std": measure(math.sqrt(squares / count) * unit),
         "histogram": {"centres": (centres * unit).tolist(), "counts": histogram.tolist()},
     }
-
-
-def _mean(array: Array, unit: float, count: int) -> float:
-    """Not by way of the minimum, or a mean near zero would be rounding noise."""
-    parts = map(finite_part, blocks(array))
-    return math.fsum(np.divide(part, unit, dtype=np.float64).sum() for part in parts) / count * unit
 
 
 def _above(block: Array, low: Any, unit: float) -> Array:

@@ -1,6 +1,7 @@
 // The editor's code and its runs.
 import { signal } from "@preact/signals";
 import { messageOf, type Report, withProgress } from "./activity.js";
+import { filesSettled } from "./opening.js";
 import { collect, scratchpad } from "./python.js";
 import { computingScript, type Recipe } from "./snippets.js";
 import { refOf } from "./types.js";
@@ -74,7 +75,9 @@ export async function stopCode(): Promise<void> {
 }
 
 async function execute(text: string, stop: AbortSignal, report: Report) {
-  const [open, shown] = [items.value, selectedId.value];
+  const shown = selectedId.value;
+  await filesSettled();
+  const open = items.value;
   const py = await scratchpad.holding(
     open.map((item) => item.source),
     report,
@@ -92,7 +95,7 @@ async function execute(text: string, stop: AbortSignal, report: Report) {
   if (!reply.names.length) return { note };
   const contents = await readSource(blob, "results", {}, report);
   contents.source.script = computingScript(contents.source, reply.recipe, open);
-  const isWatching = selectedId.value === shown;
+  const isWatching = !shown || selectedId.value === shown;
   const added = addResults("python", "Python results", contents);
   if (isWatching) selectedId.value = added.at(-1)?.id ?? shown;
   return { note: `${note} Listed: ${reply.names.join(", ")}.` };

@@ -15,6 +15,9 @@ export const unexplained = signal<readonly File[]>([]);
 
 let queue: Promise<unknown> = Promise.resolve();
 
+/** Settles when the files that have come so far are open, or refused. */
+export const filesSettled = () => queue;
+
 export function openFiles(files: Iterable<File>): void {
   for (const file of files) {
     openFile(file).then(show, (error) => {
@@ -72,7 +75,8 @@ async function read(file: File, hints: Hints, report: Report): Promise<Group> {
   }
   // A File stops being readable once it changes on disk, and open work must outlive that.
   const copy = new Blob([await new Response(file.stream()).blob()], { type: file.type });
-  if (hints.kind || !file.type.startsWith("image/")) {
+  // Systems take ".raw" for a camera's image.
+  if (hints.kind || !file.type.startsWith("image/") || /\.raw$/i.test(file.name)) {
     return addFile(file.name, await readSource(copy, file.name, hints, report));
   }
   const { runtime, py } = await inspector.start();

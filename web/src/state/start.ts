@@ -4,7 +4,7 @@ import { openSample } from "./opening.js";
 import { chosenModelId, DIGITS } from "./predicting.js";
 import { inspector, scratchpad } from "./python.js";
 import type { Group } from "./types.js";
-import { groupById, select, tool } from "./workspace.js";
+import { groupById, select, showTool } from "./workspace.js";
 
 let digits: Promise<Group | undefined>;
 
@@ -29,7 +29,7 @@ export async function start(): Promise<void> {
 
 /** Shows the drawing pad, and opens the digit model again if it was closed. */
 export async function showDigitSample(): Promise<void> {
-  tool.value = "Model";
+  showTool("Model");
   digits = digits.then((group) => (group && groupById(group.id)) ?? sample(DIGITS));
   chosenModelId.value = (await digits)?.id ?? "";
 }

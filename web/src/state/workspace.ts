@@ -9,7 +9,9 @@ export type Tool = "Python" | "Model" | "Compare" | "Save";
 export const groups = signal<readonly Group[]>([]);
 /** Of a group or an item. */
 export const selectedId = signal("");
-export const tool = signal<Tool>("Python");
+/** A new object for each request, so that asking for the shown tool scrolls to it too. */
+export const toolRequest = signal<{ name: Tool } | undefined>(undefined);
+export const tool = computed(() => toolRequest.value?.name ?? "Python");
 
 export const items = computed(() => groups.value.flatMap((group) => group.items));
 export const models = computed(() =>
@@ -22,6 +24,10 @@ export const selectedGroup = computed(() =>
 
 export const itemById = (id: string) => items.value.find((item) => item.id === id);
 export const groupById = (id: string) => groups.value.find((group) => group.id === id);
+
+export function showTool(name: Tool): void {
+  toolRequest.value = { name };
+}
 
 export interface Contents {
   source: Source;

@@ -11,8 +11,10 @@ export function App() {
   const isDragging = useFileDrop();
   return (
     <>
-      <Header />
-      <Notices />
+      <div class="masthead">
+        <Header />
+        <Notices />
+      </div>
       <main>
         <TensorList />
         <Viewer />
@@ -70,9 +72,7 @@ function Status() {
           <progress key={first.share === undefined} value={first.share} aria-label={first.label} />
         </>
       ) : (
-        <span class="message">
-          Drop a model, tensor file or image anywhere. Nothing leaves this machine.
-        </span>
+        <span class="message">Drop files anywhere. Nothing leaves this machine.</span>
       )}
     </div>
   );

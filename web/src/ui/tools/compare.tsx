@@ -1,54 +1,34 @@
 import { useEffect, useState } from "preact/hooks";
-import { withProgress } from "../../state/activity.js";
-import { collect, inspector } from "../../state/python.js";
-import { type Item, refOf } from "../../state/types.js";
-import { addResults, items, readSource, selectedId, selectedItem } from "../../state/workspace.js";
+import {
+  COMPARISON,
+  compare,
+  compareAll,
+  likelyPartner,
+  namesakes,
+} from "../../state/comparing.js";
+import type { Item } from "../../state/types.js";
+import {
+  groupById,
+  items,
+  selectedGroup,
+  selectedId,
+  selectedItem,
+} from "../../state/workspace.js";
 import { Choice, Figures, Problem, tensorOptions } from "../controls.js";
 import { counted, countText, shapeText } from "../format.js";
 import { useJob } from "../hooks.js";
-
-/** From comparison.py. */
-type Measures = Record<"largest" | "mean" | "rms" | "cosine", string> & {
-  largestAt: number[];
-  differing: number;
-  skipped: number;
-};
-
-const GROUP = "comparison";
-
-function compare(a: Item, b: Item) {
-  return withProgress("Comparing", async (report) => {
-    const py = await inspector.holding([a.source, b.source]);
-    const { blob, reply } = await collect<Measures>((writePiece) =>
-      py.compare(refOf(a), refOf(b), writePiece),
-    );
-    const contents = await readSource(blob, "difference", {}, report);
-    selectedId.value = addResults(GROUP, "Comparison", contents)[0]?.id ?? "";
-    return { a, b, ...reply };
-  });
-}
-
-/** Its namesake in another file if there is one, as a quantised model's weights have. */
-function likelyPartner(item: Item): Item | undefined {
-  const alike = items.value.filter(
-    (other) => other !== item && other.groupId !== GROUP && `${other.shape}` === `${item.shape}`,
-  );
-  return (
-    alike.find(({ name }) => name === item.name) ??
-    alike.find(({ name }) => name.startsWith(item.name) || item.name.startsWith(name)) ??
-    alike[0]
-  );
-}
+import { LongTable } from "../viewer/table.js";
 
 export function CompareTool() {
   const [chosen, choose] = useState({ a: "", b: "" });
   const [{ value: result, error, busy }, submit] = useJob<Awaited<ReturnType<typeof compare>>>();
   // Choosing a tensor in the list makes it A.
   useEffect(() => {
-    if (selectedItem.value?.groupId !== GROUP) choose({ a: "", b: "" });
+    if (selectedItem.value?.groupId !== COMPARISON) choose({ a: "", b: "" });
   }, [selectedId.value]);
   const named = (option: string) => items.value.find(({ key }) => `tensor:${key}` === option);
-  const a = named(chosen.a) ?? selectedItem.value ?? items.value[0];
+  const a =
+    named(chosen.a) ?? selectedItem.value ?? selectedGroup.value?.items[0] ?? items.value[0];
   if (!a) return <p class="hint">Open two tensors to compare them.</p>;
   const b = named(chosen.b) ?? likelyPartner(a) ?? a;
   const shown = { a: `tensor:${a.key}`, b: `tensor:${b.key}` };
@@ -94,7 +74,7 @@ export function CompareTool() {
               ["largest difference", result.largest],
               ["at", shapeText(result.largestAt)],
               ["cosine similarity", result.cosine],
-              ["mean difference", result.mean],
+              ["mean absolute", result.mean],
               ["RMS difference", result.rms],
               ["differing", `${countText(result.differing)} of ${countText(result.a.elementNum)}`],
             ]}
@@ -109,6 +89,35 @@ export function CompareTool() {
           </p>
         </div>
       )}
+      {a.groupId !== b.groupId && <AllNamesakes a={a} b={b} key={`${a.groupId} ${b.groupId}`} />}
     </>
+  );
+}
+
+function AllNamesakes({ a, b }: { a: Item; b: Item }) {
+  const [{ value: rows, error, busy }, submit] = useJob<Awaited<ReturnType<typeof compareAll>>>();
+  const pairs = namesakes(a, b);
+  if (pairs.length < 2) return null;
+  const [first, second] = [a, b].map(({ groupId }) => groupById(groupId)?.title);
+  return (
+    <div class="stack" aria-busy={busy}>
+      <div class="row">
+        <button type="button" onClick={() => submit(() => compareAll(pairs))}>
+          Compare all {countText(pairs.length)}
+        </button>
+        <span class="hint">
+          of one name and shape in {first} and {second}
+        </span>
+      </div>
+      <Problem message={error} />
+      {rows && (
+        <LongTable
+          label="All comparisons"
+          headings={["least alike first", "cosine", "largest"]}
+          widths={[44, 27, 29]}
+          rows={rows.map(({ name, cosine, largest }) => [name, cosine, largest])}
+        />
+      )}
+    </div>
   );
 }

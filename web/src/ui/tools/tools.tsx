@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
-import { type Tool, tool } from "../../state/workspace.js";
+import { showTool, type Tool, tool, toolRequest } from "../../state/workspace.js";
 import { CompareTool } from "./compare.js";
 import { ModelTool } from "./model.js";
 import { PythonTool } from "./python.js";
@@ -14,13 +14,13 @@ export function Tools() {
   const visited = useRef(new Set<Tool>()).current.add(tool.value);
   // On a narrow screen, the tools are below what asked for them.
   useEffect(() => {
-    if (visited.size > 1) section.current?.scrollIntoView({ block: "nearest" });
-  }, [tool.value]);
+    if (toolRequest.value) section.current?.scrollIntoView({ block: "nearest" });
+  }, [toolRequest.value]);
 
   function onKeyDown({ key }: KeyboardEvent) {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
     if (!step) return;
-    tool.value = NAMES.at((NAMES.indexOf(tool.value) + step) % NAMES.length) as Tool;
+    showTool(NAMES.at((NAMES.indexOf(tool.value) + step) % NAMES.length) as Tool);
     document.getElementById(`tab-${tool.value}`)?.focus();
   }
 
@@ -34,9 +34,7 @@ export function Tools() {
             id={`tab-${name}`}
             aria-selected={name === tool.value}
             tabIndex={name === tool.value ? 0 : -1}
-            onClick={() => {
-              tool.value = name;
-            }}
+            onClick={() => showTool(name)}
           >
             {name}
           </button>

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { chosenModelId } from "../../state/predicting.js";
 import type { Graph, Group, Row } from "../../state/types.js";
-import { closeGroup, tool } from "../../state/workspace.js";
+import { closeGroup, showTool } from "../../state/workspace.js";
 import { Figures } from "../controls.js";
 import { countText, shapeText, sizeText } from "../format.js";
 import { LongTable } from "./table.js";
@@ -33,7 +33,7 @@ export function GroupView({ group }: { group: Group }) {
   if (graph) entries.push(["operators", countText(graph.operators.length)]);
   const showModelTool = () => {
     chosenModelId.value = group.id;
-    tool.value = "Model";
+    showTool("Model");
   };
   return (
     <>

@@ -15,7 +15,11 @@ export function LongTable(props: {
   const below = virtualizer.getTotalSize() - (visible.at(-1)?.end ?? 0);
   return (
     <div ref={scroller} class="long-table">
-      <table aria-label={label} aria-rowcount={rows.length + 1}>
+      <table
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+        style={{ "--columns": headings.length }}
+      >
         <thead>
           <tr>
             {headings.map((heading, column) => (

@@ -1,0 +1,158 @@
+"""The workbench, worked as a person works it."""
+
+import io
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.e2e.tab import Tab
+from tests.paths import DATA
+
+MODELS = DATA / "models"
+SAMPLES = ("photo.jpg", "digits.ms")
+
+
+def file(name, content, mime_type=""):
+    return {"name": name, "mimeType": mime_type, "buffer": bytes(content)}
+
+
+def npy(name, array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return file(name, buffer.getvalue())
+
+
+def npz(name, arrays):
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return file(name, buffer.getvalue())
+
+
+class Workbench(Tab):
+    def __init__(self, page, url):
+        super().__init__(page, url)
+        self.status = page.get_by_role("status", name="Activity")
+        self.list = page.get_by_role("listbox", name="Tensors")
+        self.viewer = page.get_by_role("region", name="Viewer")
+        self.title = self.viewer.get_by_role("heading", level=2)
+        self.editor = page.get_by_role("textbox", name="Python code")
+        self.output = page.get_by_role("log", name="Output")
+        self.alert = page.get_by_role("alert")
+
+    def settle(self):
+        """Waits until three frames in a row show nothing at work."""
+        self.page.evaluate("window.quietFrames = 0")
+        self.page.wait_for_function(
+            """() => {
+                const busy = document.querySelector("[aria-busy=true], progress");
+                quietFrames = busy ? 0 : quietFrames + 1;
+                return quietFrames > 3;
+            }"""
+        )
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+        self.settle()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=isinstance(label, str)).filter(visible=True)
+
+    def choose(self, label, option):
+        self.field(label).select_option(label=option)
+        self.settle()
+
+    def tool(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        self.settle()
+
+    def open(self, *files):
+        self.page.get_by_label("Files to open").set_input_files(files)
+        self.settle()
+
+    def drop(self, dropped, target="body"):
+        transfer = self.page.evaluate_handle(
+            """([name, bytes]) => {
+                const transfer = new DataTransfer();
+                transfer.items.add(new File([Uint8Array.from(bytes)], name));
+                return transfer;
+            }""",
+            [dropped["name"], list(dropped["buffer"])],
+        )
+        self.page.dispatch_event(target, "dragover", {"dataTransfer": transfer})
+        expect(self.page.get_by_text("Drop to open")).to_be_visible()
+        self.page.dispatch_event(target, "drop", {"dataTransfer": transfer})
+
+    def names(self, kind="item"):
+        """Of the list's rows in sight: its tensors, or with "group" its files."""
+        return self.list.locator(f".{kind} .name").all_text_contents()
+
+    def select(self, name, within=""):
+        self.field("Search tensors").fill(f"{within} {name}")
+        self.list.get_by_text(name, exact=True).first.click()
+        self.field("Search tensors").fill("")
+        self.settle()
+
+    def figures(self, label):
+        region = self.page.get_by_role("region", name=label, exact=True)
+        terms, values = (region.locator(tag).all_text_contents() for tag in ("dt", "dd"))
+        return dict(zip(terms, values, strict=True))
+
+    def table(self, label):
+        return self.page.locator(f'table[aria-label="{label}"]').evaluate(
+            """(table) => [...table.tBodies[0].rows]
+                .map((row) => [...row.querySelectorAll("td")].map((cell) => cell.textContent))
+                .filter((row) => row.length)"""
+        )
+
+    def pixels(self):
+        width, data = self.viewer.locator("figure canvas").evaluate(
+            """(canvas) => [
+                canvas.width,
+                [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data],
+            ]"""
+        )
+        return np.array(data, np.uint8).reshape(-1, width, 4)
+
+    def start_code(self, code):
+        self.tool("Python")
+        self.editor.fill(code)
+        self.button("Run").click()
+
+    def run_code(self, code):
+        self.start_code(code)
+        self.settle()
+        return self.output.inner_text()
+
+    def save(self, kind=None):
+        """The download's name and bytes."""
+        self.tool("Save")
+        if kind:
+            self.choose("File type", kind)
+        with self.page.expect_download() as waiting:
+            self.press("Save")
+        return waiting.value.suggested_filename, waiting.value.path().read_bytes()
+
+    def array(self, name, within=""):
+        self.select(name, within)
+        return np.load(io.BytesIO(self.save(".npy")[1]))
+
+    def snippet(self):
+        return self.page.get_by_role("region", name="JavaScript").locator("pre").text_content()
+
+    def tidy(self):
+        """Closes all but the samples, which are last in the list."""
+        self.field("Search tensors").fill("")
+        self.field("Sort by").select_option("file order")
+        for name in ("Dismiss", "Cancel"):
+            while self.button(name).count():
+                self.button(name).first.click()
+        while True:
+            self.list.press("Home")
+            self.settle()
+            if self.title.text_content() in SAMPLES:
+                return
+            self.page.get_by_role("button", name=re.compile("^Close")).click()

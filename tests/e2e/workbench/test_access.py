@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.workbench.driver import MODELS, npz
+
+CONTRAST = """(element) => {
+    const luminance = (colour) => {
+        const linear = (byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4;
+        const [r, g, b] = colour.match(/[\\d.]+/g).map(linear);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+    };
+    const { backgroundColor } = getComputedStyle(element.closest("main > section"));
+    return luminance(getComputedStyle(element).color) / luminance(backgroundColor);
+}"""
+
+
+def tab_to(workbench, target):
+    for _ in range(40):
+        workbench.page.keyboard.press("Tab")
+        if target.evaluate("(element) => element === document.activeElement"):
+            return
+    pytest.fail(f"Tab never reached {target}")
+
+
+def test_works_by_keyboard_alone(workbench):
+    page, keys = workbench.page, workbench.page.keyboard
+    workbench.tool("Python")
+    with page.expect_file_chooser() as chooser:
+        workbench.settle()
+        workbench.button("Open files").press("Enter")
+    chooser.value.set_files(npz("two.npz", {"a": np.zeros(2), "b": np.ones(2)}))
+    workbench.settle()
+    tab_to(workbench, workbench.list)
+    keys.press("ArrowDown")
+    expect(workbench.title).to_have_text("b")
+    tab_to(workbench, workbench.editor)
+    keys.press("ControlOrMeta+a")
+    keys.insert_text('c = tensors["b"] * 3')
+    keys.press("Control+Enter")
+    expect(workbench.title).to_have_text("c")
+    keys.press("Escape")
+    keys.press("Shift+Tab")
+    expect(page.get_by_role("tab", name="Python")).to_be_focused()
+    keys.press("ArrowLeft")
+    workbench.settle()
+    tab_to(workbench, workbench.button("Save"))
+    with page.expect_download() as download:
+        keys.press("Enter")
+    assert download.value.suggested_filename.startswith("c.")
+
+
+def test_text_reads_in_light_and_dark(workbench):
+    workbench.select("photo")
+    workbench.tool("Python")
+    workbench.editor.fill('if f(1): "text"  # note')
+    texts = workbench.page.locator("main :is(h2, dt, dd, .hint, .details, [class^=token-])").filter(
+        visible=True
+    )
+    for scheme, power in (("dark", 1), ("light", -1)):
+        workbench.page.emulate_media(color_scheme=scheme)
+        ratios = texts.evaluate_all(f"(elements) => elements.map({CONTRAST})")
+        assert min(ratio**power for ratio in ratios) > 4.5
+
+
+def test_fits_a_phone(workbench):
+    page, desktop = workbench.page, workbench.page.viewport_size
+    workbench.open(MODELS / "cnn_int8.ms")
+    page.set_viewport_size({"width": 360, "height": 700})
+    try:
+        for name, tool in [
+            ("cnn_int8.ms", "Save"),
+            ("fc.weight", "Compare"),
+            ("photo", "Model"),
+            ("photo", "Python"),
+        ]:
+            workbench.select(name)
+            workbench.tool(tool)
+            expect(page.get_by_role("tabpanel")).to_be_in_viewport(ratio=0.5)
+            overflowing = page.locator("html, main > section, [role=tabpanel]").evaluate_all(
+                "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
+            )
+            assert overflowing == 0, tool
+    finally:
+        page.set_viewport_size(desktop)

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import mstensor
+from tests.e2e.workbench.driver import MODELS, npz
+
+
+def compare(workbench, a, b):
+    workbench.open(npz("pair.npz", {"a": a, "b": b}))
+    workbench.tool("Compare")
+    workbench.choose("Tensor B", "b")
+    workbench.press("Compare")
+    return workbench.figures("Comparison")
+
+
+def cosine(a, b):
+    a, b = np.ravel(a).astype(float), np.ravel(b).astype(float)
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+def test_measures_and_maps_the_difference(workbench):
+    a, b = np.random.default_rng(0).integers(0, 200, (2, 300, 400), np.uint8)
+    a[250, 7], b[250, 7] = 0, 255
+    shown = compare(workbench, a, b[None])
+    gap = a.astype(float) - b
+    assert (shown["largest difference"], shown["at"]) == ("255", "[250, 7]")
+    assert float(shown["cosine similarity"]) == pytest.approx(cosine(a, b), abs=1e-8)
+    assert float(shown["mean absolute"]) == pytest.approx(np.abs(gap).mean(), 1e-5)
+    assert float(shown["RMS difference"]) == pytest.approx(np.sqrt((gap**2).mean()), 1e-5)
+    assert workbench.title.text_content() == "difference"
+    expect(workbench.viewer.get_by_role("img", name="Heat map")).to_be_visible()
+    assert np.array_equal(workbench.array("difference"), gap)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ([2**62 + 1, 5], [2**62, 5], {"largest difference": "1", "differing": "1 of 2"}),
+        ([0.0, 0.0], [0.0, 0.0], {"cosine similarity": "undefined", "differing": "0 of 2"}),
+        ([1e200, 0.0], [1e200, 1e200], {"cosine similarity": "0.70710678"}),
+        ([np.nan, np.nan, 1], [np.nan, 2, 4], {"largest difference": "3", "differing": "2 of 3"}),
+    ],
+)
+def test_hard_cases(workbench, a, b, expected):
+    assert compare(workbench, np.array(a), np.array(b)).items() >= expected.items()
+    assert workbench.page.get_by_text("leave out 2 places").count() == np.isnan(a).any()
+
+
+def test_other_shapes_are_refused(workbench):
+    assert compare(workbench, np.zeros((2, 3)), np.zeros((3, 2))) == {}
+    assert "'a' is [2, 3] and 'b' is [3, 2]" in workbench.alert.inner_text()
+
+
+def test_a_quantised_model_against_its_float_original(workbench):
+    paths = [MODELS / "mlp_fp32.ms", MODELS / "mlp_int8.ms"]
+    floats, quantised = (
+        {each.name: mstensor.ops.dequantize(each).numpy() for each in mstensor.read(path)}
+        for path in paths
+    )
+    expected = {name: cosine(floats[name], quantised[name]) for name in floats}
+    workbench.open(*paths)
+    workbench.select("fc1.weight", "mlp_int8")
+    workbench.tool("Compare")
+    workbench.press("Compare")
+    shown = float(workbench.figures("Comparison")["cosine similarity"])
+    assert shown == pytest.approx(expected["fc1.weight"], abs=1e-8)
+    workbench.press("Compare all 6")
+    rows = workbench.table("All comparisons")
+    assert {name: float(value) for name, value, _ in rows} == pytest.approx(expected, abs=1e-8)
+    assert rows[0][0] == min(expected, key=expected.get)

@@ -1,0 +1,130 @@
+import math
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.e2e.workbench.driver import MODELS, file, npy
+
+INPUT = re.compile("^Input ")
+RING = [(0.5 + 0.2 * math.sin(turn / 2), 0.5 - 0.3 * math.cos(turn / 2)) for turn in range(14)]
+STROKES = {
+    "0": [RING],
+    "4": [[(0.45, 0.15), (0.25, 0.58), (0.75, 0.58)], [(0.62, 0.2), (0.6, 0.87)]],
+    "7": [[(0.25, 0.2), (0.72, 0.2), (0.42, 0.85)]],
+}
+
+
+def top_classes(workbench):
+    return workbench.page.get_by_role("list", name="Top classes").locator("b")
+
+
+def run(workbench, model):
+    workbench.open(MODELS / f"{model}.ms")
+    workbench.press("Run this model")
+    workbench.press("Run model")
+
+
+def test_reads_a_digit_drawn_by_mouse_or_keyboard(workbench):
+    workbench.press("Draw a digit")
+    expect(workbench.page.get_by_text("99.0% of 1,000 held-out")).to_be_visible()
+    pad, mouse = workbench.field("Drawing pad"), workbench.page.mouse
+    box = pad.bounding_box()
+    for digit, strokes in STROKES.items():
+        for stroke in strokes:
+            points = [
+                (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in stroke
+            ]
+            mouse.move(*points[0])
+            mouse.down()
+            for point in points[1:]:
+                mouse.move(*point)
+            mouse.up()
+        workbench.settle()
+        assert top_classes(workbench).first.text_content() == digit
+        expect(workbench.page.get_by_text(re.compile(r"predict took \d+\.\d ms"))).to_be_visible()
+        workbench.press("Clear")
+    for _ in range(11):
+        pad.press("Shift+ArrowDown")
+    workbench.settle()
+    assert top_classes(workbench).first.text_content() == "1"
+
+
+@pytest.mark.parametrize("model", ["cnn_fp32", "dynamic_fp32", "multi_fp32"])
+def test_gives_mindspore_lites_outputs_for_open_tensors(workbench, model):
+    inputs = sorted(MODELS.glob(f"{model}.in*.npy"))
+    workbench.open(*inputs, MODELS / f"{model}.ms")
+    names = [row[0] for row in workbench.table("Outputs")]
+    workbench.press("Run this model")
+    for position, path in enumerate(inputs):
+        workbench.field(INPUT).nth(position).select_option(label=path.stem)
+    workbench.press("Run model")
+    for position, name in enumerate(names):
+        expected = np.load(MODELS / f"{model}.out{position}.npy")
+        np.testing.assert_allclose(workbench.array(name, "Run of"), expected, 1e-4, 1e-5)
+
+
+def test_top_classes_take_names_from_a_file(workbench):
+    workbench.open(MODELS / "mlp_fp32.in0.npy")
+    run(workbench, "mlp_fp32")
+    best = np.argsort(-np.load(MODELS / "mlp_fp32.out0.npy")[0])[:5]
+    expect(top_classes(workbench)).to_have_text([str(index) for index in best])
+    labels = "\r\n".join(f"<é{index}>" for index in range(10))
+    for encoding in ("utf-8", "utf-8-sig"):
+        workbench.field(re.compile("^Class names")).set_input_files(
+            file("labels.txt", labels.encode(encoding))
+        )
+        expect(top_classes(workbench)).to_have_text([f"<é{index}>" for index in best])
+
+
+def test_preprocesses_an_image_as_pillow_does(workbench, own_folder, own_page):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (48, 90, 3), np.uint8))
+    image.save(own_folder / "noise.png")
+    workbench.open(own_folder / "noise.png")
+    run(workbench, "cnn_fp32")
+    expected = np.asarray(image.resize((20, 16), Image.BILINEAR)) / 255
+    np.testing.assert_allclose(workbench.array("image", "Run of")[0], expected, atol=1e-6)
+
+    workbench.tool("Model")
+    choices = {"Fit": "centre crop", "Resample": "bicubic", "Channels": "BGR"}
+    for label, option in (choices | {"Range": "mean and std"}).items():
+        workbench.choose(label, option)
+    workbench.field("Mean, of 0 to 1").fill("0,5")
+    workbench.press("Run model")
+    assert "expected the mean as one number" in workbench.alert.inner_text()
+    workbench.field("Mean, of 0 to 1").fill("[0.1, 0.2, 0.3]")
+    workbench.press("Run model")
+    probabilities = own_page(workbench.snippet(), "[...new Float32Array(outputs[0].getData())]")
+    window = np.asarray(image.resize((30, 16), Image.BICUBIC))[:, 5:25, ::-1]
+    expected = (window / 255 - [0.1, 0.2, 0.3]) / 0.5
+    np.testing.assert_allclose(workbench.array("image", "Run of")[0], expected, atol=1e-6)
+    assert workbench.array("probs", "Run of")[0].tolist() == probabilities
+
+
+def test_an_input_that_does_not_fit_is_refused(workbench):
+    workbench.open(npy("wrong.npy", np.zeros((4, 8))), npy("halves.npy", np.full((2, 5), 0.5)))
+    run(workbench, "multi_fp32")
+    expect(workbench.page.get_by_role("region", name="Outputs")).to_contain_text("scores [2, 32]")
+    for name, message in [("wrong", "needs shape [2, 5]"), ("halves", "cannot hold")]:
+        workbench.field(INPUT).nth(1).select_option(label=name)
+        workbench.press("Run model")
+        assert message in workbench.alert.inner_text()
+
+
+def test_stop_ends_a_run_and_the_next_one_works(newcomer):
+    # A worker that never answers stands in for a long run.
+    silent = {"body": "", "content_type": "text/javascript"}
+    newcomer.page.route("**/model-worker.js", lambda route: route.fulfill(**silent))
+    workbench = newcomer()
+    workbench.settle()
+    workbench.open(MODELS / "mlp_fp32.ms")
+    workbench.press("Run this model")
+    workbench.button("Run model").click()
+    expect(workbench.status).to_contain_text("Loading mlp_fp32.ms")
+    workbench.press("Stop")
+    expect(workbench.alert).to_have_text("Stopped.")
+    newcomer.page.unroute("**/model-worker.js")
+    workbench.press("Run model")
+    expect(top_classes(workbench)).to_have_count(5)

@@ -1,0 +1,77 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.e2e.workbench.driver import npy
+from tests.paths import DIST
+
+HOLD_DOWNLOADS = """{
+    const { fetch } = window;
+    const gate = new Promise((open) => (window.letDownloadsGo = open));
+    window.fetch = (...request) => gate.then(() => fetch(...request));
+}"""
+
+
+def test_opens_with_the_example_run_and_keeps_edited_code(newcomer, host):
+    requests = []
+    newcomer.page.on("request", lambda request: requests.append((request.method, request.url)))
+    workbench = newcomer()
+    workbench.settle()
+    assert workbench.title.text_content() == "edges"
+    assert "% is edge" in workbench.output.inner_text()
+    assert workbench.names("group") == ["Python results", "photo.jpg", "digits.ms"]
+    assert workbench.figures("Getters")["shape"] == "[400, 600]"
+    expect(workbench.viewer.get_by_role("img", name="Histogram").locator("canvas")).to_be_visible()
+    expect(workbench.page.get_by_role("contentinfo")).to_contain_text("Rachel Michetti")
+    expect(workbench.page.get_by_role("contentinfo")).to_contain_text("MNIST")
+    fetched = {(method, url.removeprefix("blob:")[: len(host.url)]) for method, url in requests}
+    assert fetched == {("GET", host.url)}
+
+    example = workbench.editor.inner_text()
+    workbench.editor.fill("while True: pass  # é")
+    workbench.page.reload()
+    workbench.settle()
+    assert workbench.editor.inner_text() == "while True: pass  # é"
+    assert "has not run yet" in workbench.output.inner_text()
+    workbench.press("Restore the example")
+    assert workbench.editor.inner_text() == example
+
+
+def test_a_file_dropped_during_start_up_waits_its_turn(newcomer):
+    newcomer.page.add_init_script(HOLD_DOWNLOADS)
+    workbench = newcomer()
+    workbench.drop(npy("early.npy", np.arange(6, dtype=np.int16)))
+    expect(workbench.status).to_contain_text("early.npy is waiting its turn")
+    expect(workbench.status.get_by_role("progressbar")).to_be_visible()
+    workbench.page.evaluate("letDownloadsGo()")
+    workbench.settle()
+    assert workbench.title.text_content() == "early"
+    assert workbench.table("Values") == [list("012345")]
+    assert "edges" in workbench.names()
+
+
+def test_a_failed_start_says_so_and_is_tried_again(newcomer):
+    newcomer.page.route("**/*.wasm", lambda route: route.fulfill(status=503))
+    workbench = newcomer()
+    workbench.expect_errors("503")
+    workbench.settle()
+    expect(workbench.alert.first).to_contain_text("Could not start Python")
+    newcomer.page.unroute("**/*.wasm")
+    workbench.open(npy("late.npy", np.arange(3)))
+    assert workbench.title.text_content() == "late"
+
+
+def test_ships_licences_and_no_second_runtime():
+    folder = DIST / "workbench"
+    assert {path.suffix for path in folder.iterdir()} == {
+        ".html",
+        ".css",
+        ".js",
+        ".jpg",
+        ".ms",
+        ".txt",
+    }
+    assert '"../worker.js"' in (folder / "main.js").read_text()
+    assert '"../ohos.js"' in (folder / "model-worker.js").read_text()
+    notices = (folder / "licences.txt").read_text()
+    for library in ("preact", "@codemirror/view", "uplot", "comlink", "d3-scale-chromatic"):
+        assert f"{library} " in notices

@@ -1,0 +1,67 @@
+import { withProgress } from "./activity.js";
+import { collect, inspector } from "./python.js";
+import { type Item, refOf } from "./types.js";
+import { addResults, groupById, items, readSource, selectedId } from "./workspace.js";
+
+/** From comparison.py. */
+type Measures = Record<"largest" | "mean" | "rms" | "cosine", string> & {
+  largestAt: number[];
+  differing: number;
+  skipped: number;
+};
+
+/** The id of the group that holds the difference. */
+export const COMPARISON = "comparison";
+
+export function compare(a: Item, b: Item) {
+  return withProgress("Comparing", async (report) => {
+    const py = await inspector.holding([a.source, b.source]);
+    const { blob, reply } = await collect<Measures>((writePiece) =>
+      py.compare(refOf(a), refOf(b), writePiece),
+    );
+    const contents = await readSource(blob, "difference", {}, report);
+    selectedId.value = addResults(COMPARISON, "Comparison", contents)[0]?.id ?? "";
+    return { a, b, ...reply };
+  });
+}
+
+/** From the least alike. */
+export function compareAll(pairs: [Item, Item][]) {
+  return withProgress("Comparing", async (report) => {
+    const py = await inspector.holding(pairs.flat().map((item) => item.source));
+    const rows: (Measures & { name: string })[] = [];
+    for (const [a, b] of pairs) {
+      report(rows.length / pairs.length);
+      rows.push({ name: a.name, ...(await py.measure_gap(refOf(a), refOf(b))) });
+    }
+    // Zeros have no cosine, and a NaN on one side is no part of it.
+    const likeness = ({ cosine, differing, skipped }: Measures) =>
+      !differing ? 2 : skipped ? -2 : Number(cosine) || 0;
+    return rows.sort((a, b) => likeness(a) - likeness(b));
+  });
+}
+
+/** The tensors that the groups of these two have under one name and shape. */
+export function namesakes(a: Item, b: Item): [Item, Item][] {
+  const usable = ({ groupId }: Item) =>
+    groupById(groupId)?.items.filter((item) => item.elementNum && !item.problem) ?? [];
+  const signature = ({ name, shape }: Item) => `${shape} ${name}`;
+  const others = new Map(usable(b).map((item) => [signature(item), item]));
+  return usable(a).flatMap((item): [Item, Item][] => {
+    const other = others.get(signature(item));
+    return other ? [[item, other]] : [];
+  });
+}
+
+/** Its namesake in another file if there is one, as a quantised model's weights have. */
+export function likelyPartner(item: Item): Item | undefined {
+  const alike = items.value.filter(
+    (other) =>
+      other !== item && other.groupId !== COMPARISON && `${other.shape}` === `${item.shape}`,
+  );
+  return (
+    alike.find(({ name }) => name === item.name) ??
+    alike.find(({ name }) => name.startsWith(item.name) || item.name.startsWith(name)) ??
+    alike[0]
+  );
+}
