@@ -107,6 +107,8 @@ def test_an_input_that_does_not_fit_is_refused(workbench):
     workbench.open(npy("wrong.npy", np.zeros((4, 8))), npy("halves.npy", np.full((2, 5), 0.5)))
     run(workbench, "multi_fp32")
     expect(workbench.page.get_by_role("region", name="Outputs")).to_contain_text("scores [2, 32]")
+    # Its one vector holds indices.
+    assert top_classes(workbench).count() == 0
     for name, message in [("wrong", "needs shape [2, 5]"), ("halves", "cannot hold")]:
         workbench.field(INPUT).nth(1).select_option(label=name)
         workbench.press("Run model")

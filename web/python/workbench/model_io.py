@@ -133,8 +133,12 @@ async def pack_run(
 
 
 def top_classes(ref: Ref) -> list[dict[str, Any]]:
-    """The highest scores of an output that is one vector; of any other, none."""
-    scores = tensor_as(ref, True).numpy().squeeze().astype(np.float64)
+    """The highest scores of an output that is one vector of them; of any other, none."""
+    values = tensor_as(ref, True).numpy()
+    # Wider integers are indices or counts, not scores.
+    if values.dtype.kind != "f" and values.dtype not in (np.int8, np.uint8):
+        return []
+    scores = values.squeeze().astype(np.float64)
     if scores.ndim != 1 or not scores.size or not np.isfinite(scores).all():
         return []
     low, high = scores.min(), scores.max()

@@ -7,7 +7,7 @@ import { computingScript, type Recipe } from "./snippets.js";
 import { refOf } from "./types.js";
 import { addResults, items, readSource, selectedId } from "./workspace.js";
 
-export const EXAMPLE = `# Real NumPy, in this tab. Edit, then Ctrl+Enter.
+export const EXAMPLE = `# Real NumPy in this tab. Ctrl+Enter runs it.
 # Each array that you name joins the list.
 import numpy as np
 from mstensor import ops

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useMemo, useState } from "preact/hooks";
+import type { Group } from "../state/types.js";
 import { groups } from "../state/workspace.js";
 
 type Option<T> = T | readonly [value: T, text: string];
@@ -32,13 +33,21 @@ export function Choice<T extends string>(props: {
 
 /** The open tensors as options, by key, which outlives a result's replacement. */
 export function tensorOptions() {
-  return groups.value.map((group) => (
-    <optgroup label={group.title}>
-      {group.items.map(({ key }) => (
-        <option value={`tensor:${key}`}>{key}</option>
-      ))}
-    </optgroup>
-  ));
+  return groups.value.map((group) => <GroupOptions group={group} key={group.id} />);
+}
+
+function GroupOptions({ group }: { group: Group }) {
+  // Kept, since a file may have thousands.
+  return useMemo(
+    () => (
+      <optgroup label={group.title}>
+        {group.items.map(({ key }) => (
+          <option value={`tensor:${key}`}>{key}</option>
+        ))}
+      </optgroup>
+    ),
+    [group],
+  );
 }
 
 export function TextField(props: {

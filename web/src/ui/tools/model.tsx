@@ -56,7 +56,8 @@ function likelyOrigin(model: ModelGroup, input: Row): string {
       ({ id, source, graph, image }) => id === groupId && source && !graph && !image,
     );
   const fitting = items.value.find(
-    ({ shape, groupId }) => `${shape}` === `${input.shape}` && isOpened(groupId),
+    ({ shape, dtype, groupId }) =>
+      `${shape}` === `${input.shape}` && dtype === input.dtype && isOpened(groupId),
   );
   if (fitting) return `tensor:${fitting.key}`;
   const image = imageLayout(input) && images()[0];
