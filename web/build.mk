@@ -18,3 +18,4 @@ dist/workbench/index.html: $(STAMPS)/web web/node_modules/.installed node_module
 lint-workbench: .venv/.dev web/node_modules/.installed build/types/.checked
 	$(NODE_BIN)/tsc -p web
 	.venv/bin/mypy web/python
+	.venv/bin/mypy --ignore-missing-imports --cache-dir .mypy_cache/samples web/samples

@@ -4,9 +4,9 @@ import { Choice, TextField } from "../controls.js";
 
 const hasChannels = (length?: number) => [1, 3, 4].includes(length ?? 0);
 
-/** The layout in which the input could be an image. Models mislabel theirs, so shape comes first. */
+/** The layout in which the input could be one image. Models mislabel theirs, so shape comes first. */
 export function imageLayout({ shape, format }: Row): "NCHW" | "NHWC" | undefined {
-  if (shape?.length !== 4) return undefined;
+  if (shape?.length !== 4 || Math.abs(shape[0] ?? 0) !== 1) return undefined;
   if (hasChannels(shape[1]) && (format === "NCHW" || !hasChannels(shape[3]))) return "NCHW";
   return hasChannels(shape[3]) ? "NHWC" : undefined;
 }
