@@ -5,6 +5,7 @@ import lockFile from "pyodide/pyodide-lock.json";
 import type { Supply } from "../assets/parts.js";
 import { IN_NODE, nodeUrl } from "../assets/platform.js";
 import { supplies } from "./loader-hooks.js";
+import { headerOf, withoutEmptyPages, writePages } from "./snapshot-pages.js";
 import type { EmscriptenModule } from "./types.js";
 
 export interface StartPlan {
@@ -48,7 +49,7 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
       // Only `packages` that name one of Pyodide's own builds are fetched from here.
       packageBaseUrl: `https://cdn.jsdelivr.net/pyodide/v${version}/full/`,
       _makeSnapshot: plan.snapshot === "make",
-      _loadSnapshot: memory,
+      _loadSnapshot: memory && headerOf(memory),
       async fsInit(fs) {
         libraries = await plan.prepare(fs).catch(fail);
       },
@@ -58,7 +59,7 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
           try {
             module.FS.unlink(STDLIB_ZIP);
             link(module, libraries);
-            if (memory) module.growMemory(memory.length);
+            if (memory) writePages(module, memory);
           } catch (error) {
             // Throwing from here would only be logged. Without Python, the rest fails at once.
             module.noInitialRun = true;
@@ -99,5 +100,5 @@ function link(module: EmscriptenModule, libraries: string[]): void {
 export function takeSnapshot(pyodide: PyodideAPI): Uint8Array<ArrayBuffer> {
   // Pyodide takes one only while this list is as it was at the start.
   delete pyodide.loadedPackages.numpy;
-  return pyodide.makeMemorySnapshot() as Uint8Array<ArrayBuffer>;
+  return withoutEmptyPages(pyodide.makeMemorySnapshot());
 }
