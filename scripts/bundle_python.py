@@ -38,6 +38,9 @@ KEPT_AS_SOURCE = re.compile(
     r"|^(_pydatetime|_pydecimal|_pyio|bdb|configparser|doctest|ftplib|imaplib|mailbox|optparse|pdb"
     r"|pickletools|plistlib|pydoc|smtplib|trace|webbrowser|numpy/ma/testutils)\.py$"
 )
+ONNX_STUB = b"""def __getattr__(name):
+    raise AttributeError(f"onnx.{name}: mstensor ships only onnx.onnx_ml_pb2 for Pyodide")
+"""
 
 
 def unzipped(archive: Path) -> Files:
@@ -118,7 +121,7 @@ def translator() -> bytes:
     # The rest of the onnx package needs native code that has no wasm build.
     messages = "onnx/onnx_ml_pb2.py"
     source = Path(str(metadata.distribution("onnx").locate_file(messages))).read_bytes()
-    onnx = {"onnx/__init__.py": b"", messages: source}
+    onnx = {"onnx/__init__.py": ONNX_STUB, messages: source}
     files = our_package(translator=True) | library("protobuf") | onnx
     return packed(with_bytecode(files), PACKAGE_FOLDER)
 

@@ -3,13 +3,19 @@
 import functools
 import subprocess
 
+import pytest
+
 from tests.paths import ROOT
 
 
 @functools.cache
 def program_path(name):
     command = ["scripts/find_program.sh", name]
-    return subprocess.check_output(command, cwd=ROOT, text=True).strip()
+    found = subprocess.run(command, cwd=ROOT, text=True, stdout=subprocess.PIPE)
+    if found.returncode == 3 and name != "chromium":
+        pytest.skip(f"{name} is not installed, and this system has no package of it")
+    found.check_returncode()
+    return found.stdout.strip()
 
 
 def chromium_options():

@@ -2,8 +2,9 @@
 import type * as Fs from "node:fs";
 import type * as Url from "node:url";
 
+// Pyodide's own test, since its loader must agree with ours.
 export const IN_NODE =
-  typeof process === "object" && !!process.versions?.node && typeof location === "undefined";
+  typeof process === "object" && !!process.versions?.node && !("browser" in process);
 
 /** An import that bundlers leave alone. */
 export function importAtRunTime<Module>(specifier: string): Promise<Module> {

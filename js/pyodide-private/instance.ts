@@ -40,6 +40,26 @@ export function onFatalError(pyodide: PyodideAPI, listener: (error: Error) => vo
   };
 }
 
+/** Keeps a task's `sys.exit` from being fatal, and a fatal error in a task from ending Node. */
+export function containEventLoop(pyodide: PyodideAPI): void {
+  const { scheduleCallback } = (pyodide as unknown as Internals)._api;
+  const webloop = pyodide.pyimport("pyodide.webloop");
+  webloop.scheduleCallback = (callback: () => unknown, delay: number) =>
+    scheduleCallback(async () => {
+      try {
+        await callback();
+      } catch (error) {
+        // Those who wait have heard of it through `onFatalError`.
+        if (!(error as { pyodide_fatal_error?: boolean }).pyodide_fatal_error) throw error;
+      }
+    }, delay);
+  // The task keeps the exception, for whoever awaits it.
+  const loop = webloop.asyncio.get_event_loop();
+  loop._system_exit_handler = loop._keyboard_interrupt_handler = () => {};
+  loop.destroy();
+  webloop.destroy();
+}
+
 /** Makes a file that keeps `data` itself. It is much quicker than `writeFile`. */
 export function adoptFile(fs: PyodideAPI["FS"], path: string, data: Uint8Array): void {
   const files = fs as unknown as FileSystem;

@@ -24,5 +24,8 @@ export interface FileSystem {
 
 export interface Internals {
   _module: EmscriptenModule;
-  _api: { on_fatal?: (error: Error) => void };
+  _api: {
+    on_fatal?: (error: Error) => void;
+    scheduleCallback(callback: () => unknown, delay: number): void;
+  };
 }

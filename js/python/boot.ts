@@ -1,7 +1,8 @@
 // The ways to a Pyodide that can import NumPy and our package.
 import type { PyodideAPI } from "pyodide";
 import { importScript } from "../assets/download.js";
-import { START_UP_BUNDLES, type Supply } from "../assets/parts.js";
+import { START_UP_BUNDLES, START_UP_PARTS, type Supply } from "../assets/parts.js";
+import { containEventLoop } from "../pyodide-private/instance.js";
 import type * as LoaderModule from "../pyodide-private/loader.js";
 import { mount, PACKAGE_FOLDER } from "./bundles.js";
 import { SnapshotStore, type StoredSnapshot } from "./snapshot-store.js";
@@ -24,10 +25,16 @@ export async function boot(supply: Supply, cache: boolean): Promise<Booted> {
     importScript<Loader>(supply.files.loader),
     store?.open(),
   ]);
-  const restored = stored && (await restore(loader, supply, stored).catch(() => store?.clear()));
+  const discard = async () => {
+    // If a download failed or was aborted, that is the error, and the snapshot is not to blame.
+    await Promise.all(START_UP_PARTS.map((name) => supply.get(name)));
+    return store?.clear();
+  };
+  const restored = stored && (await restore(loader, supply, stored).catch(discard));
   const pyodide = restored ?? (await startAfresh(loader, supply));
   // Or a package that depends on NumPy would bring Pyodide's own build in over ours.
   pyodide.loadedPackages.numpy = "mstensor";
+  containEventLoop(pyodide);
   if ("WorkerGlobalScope" in globalThis) {
     run(pyodide, `import sys; sys.setrecursionlimit(${WORKER_RECURSION_LIMIT})`);
   }

@@ -15,6 +15,8 @@ export interface InterpreterOptions {
   readBlocking(url: string): Uint8Array;
   /** Results are copied out rather than held, and handles count from this number. */
   byValueFrom?: number;
+  /** The Pyodide is the page's own, and goes on after us. */
+  isGuest?: boolean;
   onEnd(reason: Error): void;
 }
 
@@ -100,7 +102,7 @@ export class Interpreter implements Channel {
   dispose(): void {
     const live = this.#live;
     this.#end(new DisposedError("this runtime was disposed; load() starts a new one"));
-    live?.bridge.close();
+    live?.bridge.close(!this.#options.isGuest);
     // Later, because a callback that disposes of its runtime still has to return through Python.
     if (live) queueMicrotask(() => live.bridge.destroy());
   }

@@ -83,6 +83,7 @@ function shared(files: Manifest<RuntimeFile>, options: LoadOptions): Start {
 
 async function startRuntime(parts: Parts, options: LoadOptions, onEnd: () => void) {
   const { cache = true } = options;
+  const isGuest = !!options.pyodide;
   let pyodide = options.pyodide as PyodideAPI | undefined;
   if (pyodide) await adopt(pyodide, parts);
   else {
@@ -92,6 +93,6 @@ async function startRuntime(parts: Parts, options: LoadOptions, onEnd: () => voi
     if (cache && !booted.restored) snapshotInBackground(parts);
   }
   parts.detach();
-  const settings = { supply: parts, readBlocking: await blockingReader(), onEnd };
+  const settings = { supply: parts, readBlocking: await blockingReader(), isGuest, onEnd };
   return createRuntime(new Session((callbacks) => new Interpreter(pyodide, callbacks, settings)));
 }

@@ -1,10 +1,10 @@
 import { checkKeys } from "../describe.js";
-import { disposeWith } from "../disposal.js";
 import { type Bytes, isArrayBuffer, viewBytes } from "../tensor/bytes.js";
 import type { DataType, DataTypeLike, Format, FormatLike } from "../tensor/dtypes.js";
 import type { QuantParam } from "../tensor/metadata.js";
 import { type MSTensor, Tensor } from "../tensor/tensor.js";
-import type { PyObject } from "../wire/py-object.js";
+import type { Handle } from "../wire/handle.js";
+import { handleOf, type PyObject, standFor } from "../wire/py-object.js";
 import { andThen, type Session } from "../wire/session.js";
 import { asKeywords } from "./ops.js";
 import type { Result } from "./types.js";
@@ -89,7 +89,7 @@ function wrap(session: Session, record: PyObject): object {
       },
     });
   }
-  return Object.preventExtensions(disposeWith(handle, record.$dispose));
+  return Object.preventExtensions(standFor(handle, handleOf(record) as Handle, "TensorRecord"));
 }
 
 function keywords(fields: unknown): object {

@@ -34,11 +34,19 @@ export async function planSetup(session: Session, options: SpawnOptions): Promis
   };
 }
 
-/** A name, a URL, or for a wheel on Node's disk, which Python cannot see, its name and bytes. */
+/** A name as it is; a wheel's name and bytes, so that a restart need not fetch it again. */
 async function packageSource(requirement: string): Promise<string | [string, ArrayBuffer]> {
   if (!/^\S+\.whl([?#].*)?$/.test(requirement)) return requirement;
   const url = await absoluteUrl(requirement);
-  return url.startsWith("file:") ? [url, await (await fetchAnywhere(url)).arrayBuffer()] : url;
+  try {
+    const response = await fetchAnywhere(url);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    const bytes = await response.arrayBuffer();
+    if (new TextDecoder().decode(bytes.slice(0, 2)) !== "PK") throw new Error("it is not a wheel");
+    return [new URL(url).pathname, bytes];
+  } catch (cause) {
+    throw new Error(`packages: could not load ${url}: ${(cause as Error).message}`, { cause });
+  }
 }
 
 /** Rejects as soon as `signal` aborts, even where `work` cannot stop. */

@@ -12,6 +12,30 @@ export function isArrayBuffer(value: unknown): value is ArrayBufferLike {
   return value instanceof ArrayBuffer || /^(Shared)?ArrayBuffer$/.test(classOf(value));
 }
 
+export function isDetached(source: Bytes): boolean {
+  const buffer = ArrayBuffer.isView(source) ? source.buffer : source;
+  if (buffer.byteLength > 0) return false;
+  try {
+    new Uint8Array(buffer);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  const [left, right] = [a, b].map((each) => new DataView(each.buffer, each.byteOffset)) as [
+    DataView,
+    DataView,
+  ];
+  let index = 0;
+  while (index + 4 <= a.length && left.getInt32(index, true) === right.getInt32(index, true))
+    index += 4;
+  while (index < a.length && a[index] === b[index]) index++;
+  return index === a.length;
+}
+
 /** A byte view on a buffer, or on the part of one that a view covers. */
 export function viewBytes(source: Bytes): Uint8Array {
   // A detached buffer has no length, and refuses views.

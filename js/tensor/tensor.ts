@@ -3,7 +3,7 @@
 import { describe, label } from "../describe.js";
 import { DISPOSE } from "../disposal.js";
 import { DisposedError } from "../errors.js";
-import { type Bytes, checkedBytes } from "./bytes.js";
+import { type Bytes, checkedBytes, sameBytes } from "./bytes.js";
 import type { DataType, Format } from "./dtypes.js";
 import { countElements, type Metadata, type QuantParam } from "./metadata.js";
 import { BufferStorage, type Storage } from "./storage.js";
@@ -45,7 +45,7 @@ export interface TensorState {
   readonly metadata: Metadata;
   readonly size: number;
   storage: Storage | undefined;
-  /** Counts the calls of setData, so that a slow copy back never undoes a later one. */
+  /** Counts the writes, so that a slow copy back never undoes a later one. */
   writes: number;
 }
 
@@ -63,6 +63,11 @@ export class Tensor implements MSTensor {
     const size = countElements(metadata.shape) * metadata.type.itemSize;
     storage ??= new BufferStorage(new Uint8Array(size));
     this.#state = { metadata, size, storage, writes: 0 };
+  }
+
+  // Also keeps frameworks such as Vue from wrapping a tensor in a proxy.
+  get [Symbol.toStringTag](): string {
+    return "MSTensor";
   }
 
   get name(): string {
@@ -145,11 +150,9 @@ export class Tensor implements MSTensor {
       throw new TypeError(`${label(this.name)}: expected an MSTensor, got ${describe(other)}`);
     }
     const [ours, theirs] = [bytesOf(this.#state), bytesOf(other.#state)];
-    if (this.dtype !== other.dtype || `${this.shape}` !== `${other.shape}`) return false;
-    for (let index = 0; index < ours.length; index++) {
-      if (ours[index] !== theirs[index]) return false;
-    }
-    return true;
+    return (
+      this.dtype === other.dtype && `${this.shape}` === `${other.shape}` && sameBytes(ours, theirs)
+    );
   }
 
   dispose(): void {

@@ -2,9 +2,12 @@ import { setFloat16 } from "@petamoriken/float16";
 import { describe, label } from "../describe.js";
 import { countElements, type Metadata } from "./metadata.js";
 
+// The least magnitude that rounds to infinity.
+const FLOAT16_OVERFLOW = 65520;
+
 export type Values = readonly (number | bigint | boolean)[];
 
-/** The bytes of a flat array of values. One that an integer dtype cannot hold is an error. */
+/** The bytes of a flat array of values. Floats are rounded; what the dtype cannot hold is an error. */
 export function packValues(values: Values, { name, shape, type }: Metadata): ArrayBuffer {
   const count = countElements(shape);
   if (values.length !== count) {
@@ -27,18 +30,22 @@ export function packValues(values: Values, { name, shape, type }: Metadata): Arr
     }
     const number = Number(value);
     let fits = true;
-    if (halves) setFloat16(halves, index * 2, number, true);
-    else if (isWide) {
+    if (halves) {
+      setFloat16(halves, index * 2, number, true);
+      fits = Math.abs(number) < FLOAT16_OVERFLOW || !Number.isFinite(number);
+    } else if (isWide) {
       fits = typeof value === "bigint" || Number.isSafeInteger(number);
       if (fits) elements[index] = BigInt(value);
       fits &&= elements[index] === BigInt(value);
     } else {
       elements[index] = number;
-      fits = isFloat || (elements[index] === number && (type.name !== "bool" || number <= 1));
+      fits = isFloat
+        ? Number.isFinite(elements[index]) === Number.isFinite(number)
+        : elements[index] === number && (type.name !== "bool" || number <= 1);
     }
     if (!fits) {
       throw new RangeError(
-        `${label(name)}: expected values that ${type.name} holds exactly` +
+        `${label(name)}: expected values that ${type.name} can hold` +
           `${isWide ? " (bigints past 2^53)" : ""}, got ${describe(value)} at index ${index}`,
       );
     }

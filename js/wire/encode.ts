@@ -1,7 +1,7 @@
 // JavaScript values to messages for Python; py_src/mstensor/bridge/decode.py reads them.
 import { classOf, describe } from "../describe.js";
 import { DisposedError } from "../errors.js";
-import { isArrayBuffer, viewBytes } from "../tensor/bytes.js";
+import { isArrayBuffer, isDetached, sameBytes, viewBytes } from "../tensor/bytes.js";
 import { DataType, impliedType } from "../tensor/dtypes.js";
 import { bytesOf, stateOf, storageOf, Tensor, type TensorState } from "../tensor/tensor.js";
 import { type Handle, HeapStorage } from "./handle.js";
@@ -18,7 +18,9 @@ export type Callback = (...args: unknown[]) => unknown;
 export class Encoder {
   readonly #session: Session;
   readonly #buffers: Uint8Array[] = [];
-  readonly #copies: { state: TensorState; index: number; writes: number }[] = [];
+  /** The tensors that live elsewhere, and by buffer, how often each had been written. */
+  readonly #indices = new Map<TensorState, number>();
+  readonly #copies = new Map<number, { state: TensorState; writes: number }>();
   readonly #callbacks: [number, Callback][] = [];
 
   constructor(session: Session) {
@@ -36,9 +38,10 @@ export class Encoder {
       text: `[${message},[${ids}]]`,
       buffers: this.#buffers,
       writeBack: (index, bytes) => {
-        const copy = this.#copies.find((each) => each.index === index);
-        if (copy?.state.storage && copy.state.writes === copy.writes)
-          bytesOf(copy.state).set(bytes);
+        const { state, writes } = this.#copies.get(index) ?? {};
+        if (!state?.storage || state.writes !== writes || sameBytes(bytesOf(state), bytes)) return;
+        bytesOf(state).set(bytes);
+        state.writes++;
       },
     };
   }
@@ -86,6 +89,7 @@ export class Encoder {
     if (handle) return `{"object":${this.handle(handle)}}`;
     if (typeof value === "function") return this.#function(value as Callback);
     if (ArrayBuffer.isView(value) || isArrayBuffer(value)) {
+      if (isDetached(value)) throw new TypeError(`cannot pass a detached ${describe(value)}`);
       const bytes = viewBytes(value);
       const type = impliedType(value);
       return type
@@ -98,7 +102,8 @@ export class Encoder {
       return this.#raw("array", viewBytes(data), dtype, [height, width, 4]);
     }
     const prototype = Object.getPrototypeOf(value);
-    if (prototype !== null && Object.getPrototypeOf(prototype) !== null) throw unsupported(value);
+    const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
+    if (!isPlain || classOf(value) !== "Object") throw unsupported(value);
     const entries = Object.entries(value).map(
       ([key, item]) => `[${JSON.stringify(key)},${this.value(item, depth + 1)}]`,
     );
@@ -124,16 +129,17 @@ export class Encoder {
     if (storage instanceof HeapStorage && storage.session === this.#session) {
       return `{"tensor":${storage.id}}`;
     }
-    let copy = this.#copies.find((each) => each.state === state);
-    if (!copy) {
+    let index = this.#indices.get(state);
+    if (index === undefined) {
       // Another runtime may share our heap, whose growth would empty a view on it.
       const bytes = storage instanceof HeapStorage ? bytesOf(state).slice() : bytesOf(state);
-      copy = { state, index: this.#buffers.push(bytes) - 1, writes: state.writes };
-      this.#copies.push(copy);
+      index = this.#buffers.push(bytes) - 1;
+      this.#indices.set(state, index);
+      this.#copies.set(index, { state, writes: state.writes });
     }
     const { name, shape, type, format, quantParams, quantAxis } = state.metadata;
     return (
-      `{"copy":${copy.index},"dtype":${type.dtype},"shape":[${shape}],"format":${format},` +
+      `{"copy":${index},"dtype":${type.dtype},"shape":[${shape}],"format":${format},` +
       `"name":${JSON.stringify(name)},"quantParams":${this.value(quantParams)},` +
       `"quantAxis":${quantAxis}}`
     );

@@ -1,6 +1,5 @@
 import { classOf, describe } from "../describe.js";
 import { disposeWith } from "../disposal.js";
-import { Tensor } from "../tensor/tensor.js";
 import type { Handle } from "./handle.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: Python's types are not known here
@@ -50,8 +49,15 @@ export function createPyObject(handle: Handle, names: string[], callable: boolea
     false,
   );
   define("$dispose", () => handle.release(), false);
+  return standFor(object, handle, "PyObject") as PyObject;
+}
+
+/** Makes `object` cross to Python as the handle's value, and dispose of it. */
+export function standFor<T extends object>(object: T, handle: Handle, tag: string): T & Disposable {
   handles.set(object, handle);
-  return disposeWith(object, () => handle.release()) as PyObject;
+  // The tag keeps frameworks such as Vue from wrapping the object in a proxy.
+  Object.defineProperty(object, Symbol.toStringTag, { value: tag });
+  return disposeWith(object, () => handle.release());
 }
 
 export function pyFunction(run: (args: unknown[], keywords?: object) => unknown): PyFunction {
@@ -61,7 +67,7 @@ export function pyFunction(run: (args: unknown[], keywords?: object) => unknown)
   }
   call.withKeywords = (...args: unknown[]) => {
     const keywords = args.pop();
-    if (classOf(keywords) !== "Object" || keywords instanceof Tensor) {
+    if (classOf(keywords) !== "Object") {
       throw new TypeError(`withKeywords: expected an object last, got ${describe(keywords)}`);
     }
     return run(args, keywords as object);

@@ -123,6 +123,12 @@ export class WorkerChannel implements Channel {
     if (cache && !restored) snapshotInBackground(supply);
     const call = (request: Packet) => thread.ask((remote) => remote.call(moved(copied(request))));
     await prepare({ call, install: (bundle) => thread.ask((remote) => remote.install(bundle)) });
-    for (const request of [...this.modules.values()]) await call(request);
+    for (const [handle, request] of [...this.modules]) {
+      await call(request).catch((error) => {
+        // It hung until it was cancelled, or crashed, and would do so at every restart.
+        this.modules.delete(handle);
+        throw error;
+      });
+    }
   }
 }

@@ -16,9 +16,11 @@ export class Thread {
     const isOurs = new URL(supply.files.worker.url).origin === location.origin;
     const script = (isOurs ? supply.files : runtimeFiles).worker;
     this.#worker = new Worker(script.url, { type: "module", name: "mstensor" });
+    let hasSpoken = false;
+    this.#worker.addEventListener("message", () => (hasSpoken = true), { once: true });
     this.#worker.onerror = (event) => {
-      // An ErrorEvent is an uncaught exception, which a worker survives.
-      if (event instanceof ErrorEvent) event.preventDefault();
+      // Once its script has run, a worker survives an uncaught exception.
+      if (hasSpoken) event.preventDefault();
       else this.end(assetError(script, "it is missing, or may not run as a worker of this page"));
     };
     this.#remote = wrap<WorkerSide>(this.#worker);

@@ -64,10 +64,12 @@ def test_a_callbacks_error_is_an_exception_in_python(any_js):
     assert "cannot pass Map" in unconvertible["message"]
 
 
-def test_a_result_that_was_not_awaited_is_not_truthy(any_js):
+@pytest.mark.parametrize("use", ["1 if stop() else 0", "stop() == 1", "stop() != 1", "f'{stop()}'"])
+def test_a_result_that_was_not_awaited_passes_for_no_value(any_js, use):
     failure = any_js(
-        """using py = await rt.module("def f(stop): return 1 if stop() else 0");
-        return caught(() => py.f(async () => false));"""
+        """using py = await rt.module(`def f(stop): return ${use}`);
+        return caught(() => py.f(async () => false));""",
+        use=use,
     )
     assert "must be awaited" in failure["message"]
 

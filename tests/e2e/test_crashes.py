@@ -1,6 +1,11 @@
 """Pyodide's fatal errors, and runtimes that end or meet."""
 
+import json
+import subprocess
+
 import pytest
+
+from tests.paths import DIST
 
 FATAL = """
 import asyncio, json, os
@@ -80,3 +85,48 @@ def test_a_tensor_from_elsewhere_is_copied_in_and_back(spare_tab):
         worker.terminate();
         return [...rows, (await caught(() => py.anything(foreign))).name];"""
     ) == [True, *[True, 2, 3, 9] * 2, "TypeError"]
+
+
+def test_copying_back_undoes_no_other_calls_writes(page_js):
+    assert page_js(
+        """const { fromOrt } = await import("/dist/interop.js");
+        const x = fromOrt({ type: "float32", dims: [1], data: new Float32Array([1]),
+            location: "cpu" });
+        using py = await rt.module(`
+            async def peek(a, pause): await pause()
+            async def bump(a, pause): await pause(); a += 10`);
+        await Promise.all([py.peek(x, () => sleep(30)), py.bump(x, () => sleep(1))]);
+        await Promise.all([py.peek(x, () => sleep(1)), py.bump(x, () => sleep(30))]);
+        return values(x);"""
+    ) == [21]
+
+
+def test_sys_exit_in_a_task_is_an_ordinary_exception(any_js):
+    failure = any_js(
+        """using py = await rt.module(`
+            import asyncio, sys
+            async def leave(): await asyncio.sleep(0); sys.exit(1)
+            async def f(): await asyncio.gather(leave())`);
+        return caught(() => py.f());"""
+    )
+    assert failure["type"] == "SystemExit"
+
+
+def test_node_survives_a_crash_in_a_task_and_exits_after_dispose():
+    script = f"""import {{ load }} from {json.dumps((DIST / "index.js").as_uri())};
+        const crashing = await (await load()).module({json.dumps(FATAL)});
+        console.log(await crashing.later().catch((error) => error.name));
+        const rt = await load();
+        await rt.module(`
+            import asyncio
+            async def tick():
+                while True: await asyncio.sleep(0.01)
+            task = asyncio.ensure_future(tick())`);
+        rt.dispose();
+        console.log("disposed");"""
+    command = ["node", "--input-type=module", "-e", script]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stdout.split()[-2:]) == (
+        0,
+        ["RuntimeCrashedError", "disposed"],
+    )

@@ -63,8 +63,9 @@ def test_a_signal_aborts(spare_tab, start):
         const names = [await caught(() => {start}(options)), await caught(() => {start}(options))];
         const rt = await {start}();
         {WORKS}
-        return [names.map((each) => each.name), await py.f()];"""
-    ) == [["AbortError"] * 2, 6]
+        const keptSnapshot = await (await census(rt)).was_restored();
+        return [names.map((each) => each.name), await py.f(), keptSnapshot];"""
+    ) == [["AbortError"] * 2, 6, True]
 
 
 def test_one_callers_abort_does_not_stop_anothers_load(spare_tab):
@@ -213,3 +214,35 @@ def test_the_translator_is_fetched_when_python_first_needs_it(any_js):
         )
         is True
     )
+
+
+def test_files_without_an_init_are_read_again_and_impossible_files_change_nothing(spare_tab):
+    assert spare_tab(
+        """const rt = await load({ files: { "pkg/m.py": "V = 1" } });
+        const py = await rt.module(`
+            import os
+            def v():
+                from pkg import m
+                return m.V, os.path.exists("q.py")`);
+        py.v();
+        await load({ files: { "pkg/m.py": "V = 2" } });
+        const refused = [];
+        for (const other of ["q.py/z", "pkg", "signal.py", "json/__init__.py"]) {
+            refused.push((await caught(() => load({ files: { "q.py": "", [other]: "" } }))).type);
+        }
+        return [py.v(), refused];"""
+    ) == [[2, False], ["ValueError"] * 4]
+
+
+def test_a_wheel_that_is_not_there_names_its_url(page_js, shared_site):
+    page_js.expect_errors("404")
+    failure = page_js("return caught(() => load({ packages: ['/a-1-py3-none-any.whl'] }))")
+    assert f"{shared_site.url}/a-1-py3-none-any.whl: the server answered 404" in failure["message"]
+
+
+def test_a_second_runtime_on_one_pyodide_takes_nothing_with_it(spare_tab):
+    assert spare_tab(
+        """const rt = await load();
+        (await load({ pyodide: rt.pyodide })).dispose();
+        return Object.keys(await rt.import("mstensor.translate"));"""
+    ) == ["to_onnx"]

@@ -173,6 +173,8 @@ def test_both_languages_refuse_the_same_metadata(page_js, spec, error):
         ("dtype: 'bool', data: [2, 0]", "RangeError", "got 2"),
         ("dtype: 'int64', data: [2 ** 53, 0]", "RangeError", "bigints past 2^53"),
         ("dtype: 'uint64', data: [-1n, 0n]", "RangeError", "got -1n"),
+        ("data: [1, 1e40]", "RangeError", "got 1e+40"),
+        ("dtype: 'float16', data: [65519, 65520]", "RangeError", "got 65520"),
         ("data: [1]", "RangeError", "needs 2 values"),
         ("data: [[1], [2]]", "TypeError", "flat array"),
         ("data: ['1', '2']", "TypeError", 'got "1"'),

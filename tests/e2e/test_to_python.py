@@ -132,6 +132,8 @@ def test_a_typed_array_is_a_copy(any_js):
         ("new Map()", "TypeError"),
         ("new Date()", "TypeError"),
         ("Symbol()", "TypeError"),
+        ("new Proxy(py, {})", "TypeError"),
+        ("((a) => (a.buffer.transfer(), a))(new Int8Array(1))", "TypeError"),
         ("[Promise.resolve()]", "TypeError"),
         ("((a) => (a.push(a, a), a))([])", "RangeError"),
         ("JSON.parse('['.repeat(1e5) + ']'.repeat(1e5))", "RangeError"),
@@ -143,3 +145,24 @@ def test_what_has_no_rule_is_refused(any_js, value, error):
         return caught(() => py.f(() => {{}}, {value}));"""
     )
     assert failure["name"] == error
+
+
+def test_a_method_has_its_annotations_bound_and_unbound(any_js):
+    assert (
+        any_js(
+            """using py = await rt.module(
+            "class G:\\n def scale(self, a, k: float): return repr((a, k))");
+        using g = await py.G();
+        using G = await py.$get("G");
+        return [await g.scale(1, 2), await G.scale(g, 1, 2), await g.scale(1, 2)];"""
+        )
+        == ["(1, 2.0)"] * 3
+    )
+
+
+def test_a_record_is_itself_in_python(any_js):
+    assert any_js(
+        """using py = await rt.module("def f(record): return [type(record).__name__, record.name]");
+        using record = await rt.record({ name: "r" });
+        return await py.f(record);"""
+    ) == ["TensorRecord", "r"]

@@ -92,3 +92,26 @@ def test_no_call_is_left_pending_when_the_worker_dies(spare_tab, death):
         const victim = await caught(async () => {{ {death} }});
         return [victim.name, (await bystander).name, await py.one()];"""
     ) == ["RuntimeCrashedError", "RuntimeCrashedError", 1]
+
+
+def test_a_module_that_cannot_run_again_is_lost_alone(spare_tab):
+    failed, hung, result = spare_tab(
+        """using rt = await spawn();
+        const good = await rt.module("import builtins\\ndef arm(): builtins.armed = 1; return 1");
+        await good.arm();
+        const failing = await rt.module("armed\\ndef f(): pass");
+        const hanging = await rt.module(`
+            import builtins, js
+            if not hasattr(builtins, "armed"):
+                js.BroadcastChannel.new("hanging").postMessage(1)
+                while True: pass
+            def f(): pass`);
+        const channel = new BroadcastChannel("hanging");
+        rt.cancel();
+        await new Promise((resolve) => (channel.onmessage = resolve));
+        rt.cancel();
+        return [await caught(() => failing.f()), await caught(() => hanging.f()),
+            await good.arm()];"""
+    )
+    assert (failed["name"], hung["name"], result) == ("DisposedError", "DisposedError", 1)
+    assert "NameError" in failed["message"]

@@ -3,7 +3,7 @@
 import asyncio
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from .encode import Encoder
 from .handles import Handles
@@ -20,11 +20,18 @@ class JavaScriptError(Exception):
 class PendingResult(asyncio.Future[Any]):
     """The result of a callback that has not settled yet."""
 
-    def __bool__(self) -> bool:
+    def _refuse(self, *_: object) -> NoReturn:
         raise TypeError(
             "this callback's result must be awaited: it returned a promise, "
             "or Python runs in a worker, where every callback does"
         )
+
+    # Where a Future would silently pass for a value.
+    __bool__ = __format__ = _refuse
+    __hash__ = asyncio.Future.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other if isinstance(other, asyncio.Future) else self._refuse()
 
 
 class Callbacks:

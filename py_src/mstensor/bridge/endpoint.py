@@ -82,9 +82,10 @@ class Bridge:
 
         self._callbacks.settle(invocation, outcome)
 
-    def close(self) -> None:
-        for task in self._tasks:
+    def close(self, stop_all_tasks: bool) -> None:
+        for task in asyncio.all_tasks() if stop_all_tasks else self._tasks:
             task.cancel()
+        self._services.close()
         self._handles.tensors.clear()
         self._handles.objects.clear()
 

@@ -15,14 +15,17 @@ class Handles:
         # A result stays a bare array until someone asks for a Tensor: most never do.
         self.tensors: dict[int, Tensor | Array] = {}
         self.objects: dict[int, object] = {}
+        # Why a module did not come back after a restart.
+        self.losses: dict[int, str] = {}
         self.next_id = itertools.count(first).__next__
 
     def object(self, handle: int) -> object:
         try:
             return self.objects[handle]
         except KeyError:
+            why = self.losses.get(handle, "make it again")
             raise DisposedError(
-                "this Python object was lost when the worker restarted; make it again"
+                f"this Python object was lost when the worker restarted; {why}"
             ) from None
 
     def release(self, handle: int) -> None:

@@ -33,19 +33,23 @@ class Hint(NamedTuple):
 
 
 NO_HINT = Hint()
-_cache: WeakKeyDictionary[Any, tuple[Hint, Hint]] = WeakKeyDictionary()
+_plain: WeakKeyDictionary[Any, tuple[Hint, Hint]] = WeakKeyDictionary()
+# By the method's function, since a bound method is a new object at each look-up.
+_bound: WeakKeyDictionary[Any, tuple[Hint, Hint]] = WeakKeyDictionary()
 
 
 def hints_for(function: Callable[..., object]) -> tuple[Hint, Hint]:
     """The hints for the list of positional arguments, and for the dict of keywords."""
-    # A bound method is a new object at each look-up.
-    key = function.__func__ if type(function) is types.MethodType else function
+    if type(function) is types.MethodType:
+        cache, key = _bound, function.__func__
+    else:
+        cache, key = _plain, function
     try:
-        return _cache[key]
+        return cache[key]
     except (KeyError, TypeError):
         hints = _read_signature(function)
     with suppress(TypeError):
-        _cache[key] = hints
+        cache[key] = hints
     return hints
 
 

@@ -4,6 +4,7 @@ import importlib
 import importlib.machinery
 import sys
 from collections.abc import Callable, Sequence
+from inspect import isawaitable
 from typing import Any
 
 import numpy as np
@@ -28,23 +29,19 @@ class Services:
 
     def __init__(self, host: Host, handles: Handles) -> None:
         self._handles = handles
-        # One finder an interpreter, though runtimes may come and go on it.
-        sys.meta_path[:] = [
-            *(finder for finder in sys.meta_path if not isinstance(finder, _TranslatorFinder)),
-            _TranslatorFinder(host),
-        ]
+        self._finder = _TranslatorFinder(host)
+        sys.meta_path.append(self._finder)
 
-    def restore_module(self, handle: int, service: str, argument: str) -> object:
+    def close(self) -> None:
+        sys.meta_path.remove(self._finder)
+
+    async def restore_module(self, handle: int, service: str, argument: str) -> None:
         """Give a module back its handle, after a worker has restarted."""
-        module = getattr(self, service)(argument)
-        if isinstance(module, type(sys)):
-            self._handles.objects[handle] = module
-            return None
-
-        async def when_done() -> None:
-            self._handles.objects[handle] = await module
-
-        return when_done()
+        try:
+            module = getattr(self, service)(argument)
+            self._handles.objects[handle] = await module if isawaitable(module) else module
+        except Exception as error:
+            self._handles.losses[handle] = f"running its source again raised {error!r}"
 
     def stats(self) -> dict[str, int]:
         return {"tensors": len(self._handles.tensors), "bytes": self._handles.tensor_bytes()}

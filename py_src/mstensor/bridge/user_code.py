@@ -9,7 +9,7 @@ import sys
 import tempfile
 import textwrap
 import weakref
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Container, Mapping
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from urllib.parse import unquote
@@ -54,6 +54,8 @@ def write_files(files: Mapping[str, str | bytes]) -> None:
     """Put files in the working directory, and that on sys.path."""
     root = Path.cwd()
     contents = {root / _relative(name): _as_bytes(name, data) for name, data in files.items()}
+    for path in contents:
+        _check_free(path, root, contents)
     if any(path.is_file() and path.read_bytes() != data for path, data in contents.items()):
         _forget_imports()
     for path, data in contents.items():
@@ -63,6 +65,16 @@ def write_files(files: Mapping[str, str | bytes]) -> None:
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     importlib.invalidate_caches()
+
+
+def _check_free(path: Path, root: Path, others: Container[Path]) -> None:
+    name = path.relative_to(root)
+    if path.is_dir() or any(parent in others or parent.is_file() for parent in path.parents):
+        raise ValueError(f"files: '{name}' needs a path that is both a file and a folder")
+    is_module = path.suffix == ".py" and name.parts[1:] in ((), ("__init__.py",))
+    taken = sys.modules.get(Path(name.parts[0]).stem) if is_module else None
+    if taken and taken.__name__ != "__main__" and str(root) not in repr(taken):
+        raise ValueError(f"files: '{name}' could never be imported, since {taken} is; rename it")
 
 
 def _relative(name: str) -> PurePosixPath:
@@ -88,6 +100,9 @@ def _forget_imports() -> None:
     for name, module in list(sys.modules.items()):
         if getattr(module, "__dict__", {}).get("__file__") in _written:
             del sys.modules[name]
+            # A folder with no __init__.py has no file, so it stays, and would keep its child.
+            parent, _, child = name.rpartition(".")
+            getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
     for path in map(Path, _written):
         linecache.cache.pop(str(path), None)
         for cached in path.parent.glob("__pycache__/*.pyc"):
