@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable
 from importlib import metadata
 from importlib.util import cache_from_source
@@ -37,6 +38,13 @@ KEPT_AS_SOURCE = re.compile(
     r"|numpy/f2py|numpy/testing)/"
     r"|^(_pydatetime|_pydecimal|_pyio|bdb|configparser|doctest|ftplib|imaplib|mailbox|optparse|pdb"
     r"|pickletools|plistlib|pydoc|smtplib|trace|webbrowser|numpy/ma/testutils)\.py$"
+)
+# Inflating is much of a start, so these wait for their first use. A wrong entry only costs time.
+NOT_NEEDED_AT_START = re.compile(
+    r"^(email|compression/zstd|tomllib|zoneinfo|urllib/request|logging/(config|handlers)"
+    r"|argparse|cProfile|difflib|fractions|ipaddress|pickletools|profile|pstats|statistics|tarfile"
+    r"|numpy/(fft|ma|polynomial|random|linalg/lapack_lite|matlib|_typing/_add_docstring)"
+    r"|mstensor/(formats|tizen)|flatbuffers)\b|^mstensor/.*\.py$"
 )
 ONNX_STUB = b"""def __getattr__(name):
     raise AttributeError(f"onnx.{name}: mstensor ships only onnx.onnx_ml_pb2 for Pyodide")
@@ -77,9 +85,16 @@ def with_bytecode(files: Files) -> Files:
 
 def packed(files: Files, folder: str) -> bytes:
     """The form that js/python/bundles.ts reads, gzipped."""
-    names = sorted(files)
-    index = json.dumps({f"/{folder}/{name}": len(files[name]) for name in names})
-    return gzip.compress(b"".join([f"{index}\n".encode(), *map(files.__getitem__, names)]), mtime=0)
+    stored = {
+        name: min(data, zlib.compress(data, 9, wbits=-15), key=len) if is_deferred(name) else data
+        for name, data in sorted(files.items())
+    }
+    index = {f"/{folder}/{name}": [len(data), len(files[name])] for name, data in stored.items()}
+    return gzip.compress(b"".join([f"{json.dumps(index)}\n".encode(), *stored.values()]), mtime=0)
+
+
+def is_deferred(name: str) -> bool:
+    return bool(KEPT_AS_SOURCE.search(name) or NOT_NEEDED_AT_START.search(name))
 
 
 def wheel(name: str) -> Files:

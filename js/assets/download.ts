@@ -4,6 +4,8 @@ import { fetchAnywhere, importAtRunTime } from "./platform.js";
 export interface Watch {
   signal?: AbortSignal;
   onBytes?: (count: number) => void;
+  /** Nobody shows the progress, so a file may be counted in one piece. */
+  coarse?: boolean;
 }
 
 export function downloadBytes(asset: Asset, watch: Watch = {}): Promise<Uint8Array> {
@@ -20,6 +22,11 @@ export function downloadWasm(asset: Asset, watch: Watch = {}): Promise<WebAssemb
   return download(asset, watch, async (response) => {
     if (response.headers.get("content-type") !== "application/wasm") {
       return WebAssembly.compile(await collect(checkedBody(response, asset, watch)));
+    }
+    if (watch.coarse) {
+      const module = await WebAssembly.compileStreaming(response);
+      watch.onBytes?.(asset.size);
+      return module;
     }
     // Only the network's own response lets the browser cache the compiled code.
     const [module] = await Promise.all([

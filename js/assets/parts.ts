@@ -24,6 +24,7 @@ export class Parts implements Supply {
   readonly files: Manifest<RuntimeFile>;
   readonly #parts = new Map<PartName, Promise<unknown>>();
   readonly #progress: Progress = { loaded: 0, total: 0 };
+  readonly #isWatched: boolean;
   #signal: AbortSignal | undefined;
   #onProgress: ((progress: Progress) => void) | undefined;
 
@@ -31,7 +32,9 @@ export class Parts implements Supply {
     files: Manifest<RuntimeFile>,
     signal?: AbortSignal,
     onProgress?: (progress: Progress) => void,
+    isWatched = !!onProgress,
   ) {
+    this.#isWatched = isWatched;
     this.files = files;
     this.#signal = signal;
     this.#onProgress = onProgress;
@@ -44,6 +47,7 @@ export class Parts implements Supply {
       this.#progress.total += asset.size;
       const part = download(asset, {
         signal: this.#signal,
+        coarse: !this.#isWatched,
         onBytes: (count) => this.#count(count),
       });
       part.catch(() => this.#parts.delete(name));

@@ -60,8 +60,13 @@ export function containEventLoop(pyodide: PyodideAPI): void {
   webloop.destroy();
 }
 
-/** Makes a file that keeps `data` itself. It is much quicker than `writeFile`. */
-export function adoptFile(fs: PyodideAPI["FS"], path: string, data: Uint8Array): void {
+/** Makes a file, much more quickly than `writeFile`. It keeps what `read` gives on first use. */
+export function createFile(
+  fs: PyodideAPI["FS"],
+  path: string,
+  size: number,
+  read: () => Uint8Array,
+): void {
   const files = fs as unknown as FileSystem;
   let node: FileNode;
   try {
@@ -70,6 +75,10 @@ export function adoptFile(fs: PyodideAPI["FS"], path: string, data: Uint8Array):
     // An earlier runtime on the same Pyodide has put it there.
     node = files.lookupPath(path).node;
   }
-  node.usedBytes = data.length;
-  node.contents = data;
+  let contents: Uint8Array | undefined;
+  node.usedBytes = size;
+  Object.defineProperty(node, "contents", {
+    get: () => (contents ??= read()),
+    set: (written) => (contents = written),
+  });
 }

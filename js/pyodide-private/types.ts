@@ -14,7 +14,6 @@ export interface EmscriptenModule {
 
 export interface FileNode {
   usedBytes: number;
-  contents: Uint8Array;
 }
 
 export interface FileSystem {

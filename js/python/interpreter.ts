@@ -46,6 +46,8 @@ export class Interpreter implements Channel {
   #ending: Error | undefined;
   #heap: Uint8Array = NO_BYTES;
   #words: Uint32Array = new Uint32Array();
+  /** A worker owns its arguments' buffers, and fresh memory is most of the cost of a copy. */
+  #spare: Uint8Array | undefined;
   readonly #pending = new Set<Deferred>();
   readonly #installed = new Set<Bundle>();
   readonly #options: InterpreterOptions;
@@ -123,6 +125,8 @@ export class Interpreter implements Channel {
       reply = entry(...args);
     } catch (error) {
       throw this.#ending ?? error;
+    } finally {
+      this.#spare = undefined;
     }
     // A callback may have crashed or disposed of the runtime under this call.
     this.#enter();
@@ -151,18 +155,27 @@ export class Interpreter implements Channel {
         const bytes = buffers[index] as Uint8Array;
         if (bytes.length !== size) throw new TypeError("a buffer was detached during the call");
         this.heap().set(bytes, address);
+        if (this.#options.byValueFrom) this.#spare = bytes;
       },
       drain: (index: number, address: number, size: number) =>
         writeBack?.(index, this.heap().subarray(address, address + size)),
     };
   }
 
+  #copyOut(bytes: Uint8Array): Uint8Array {
+    const spare = this.#spare;
+    if (spare?.length !== bytes.length) return new Uint8Array(bytes);
+    this.#spare = undefined;
+    spare.set(bytes);
+    return spare;
+  }
+
   #host(callbacks: CallbackTarget): object {
     return {
       pack: (text: string, spans: string): Packet => ({
         text,
-        buffers: (JSON.parse(spans) as [number, number][]).map(
-          ([address, size]) => new Uint8Array(this.heap().subarray(address, address + size)),
+        buffers: (JSON.parse(spans) as [number, number][]).map(([address, size]) =>
+          this.#copyOut(this.heap().subarray(address, address + size)),
         ),
       }),
       defer: () => {

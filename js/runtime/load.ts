@@ -63,7 +63,7 @@ function shared(files: Manifest<RuntimeFile>, options: LoadOptions): Start {
   const report = (progress: Progress) => {
     for (const { onProgress } of start.waiting) onProgress?.(progress);
   };
-  const parts = new Parts(files, stop.signal, report);
+  const parts = new Parts(files, stop.signal, report, !!options.onProgress);
   const start: Start = {
     waiting: new Set(),
     runtime: startRuntime(parts, options, forget).then((runtime) => {

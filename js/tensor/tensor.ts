@@ -120,8 +120,8 @@ export class Tensor implements MSTensor {
   }
 
   getData(): ArrayBuffer {
-    // The copying constructor, unlike slice, does not clear the new memory first.
-    return new Uint8Array(bytesOf(this.#state)).buffer;
+    const { buffer, byteOffset, length } = bytesOf(this.#state);
+    return buffer.slice(byteOffset, byteOffset + length) as ArrayBuffer;
   }
 
   setData(source: Bytes): void {
