@@ -1,2 +1,2 @@
+export { spawn } from "./runtime/spawn.js";
 export type { SpawnOptions, WorkerRuntime } from "./runtime/types.js";
-export { spawn } from "./worker/spawn.js";

@@ -11,8 +11,8 @@ type Loader = typeof LoaderModule;
 
 // The native modules that `import numpy` needs. The others are linked when first imported.
 const LINKED_AT_START = /\/(_multiarray_umath|_umath_linalg)\.[^/]*\.so$/;
-// A worker's small stack ends before Python's default limit, and that is fatal.
-const WORKER_RECURSION_LIMIT = 400;
+// A worker's stack ends after 400 levels through `map` in optimised wasm, and that is fatal.
+const WORKER_RECURSION_LIMIT = 300;
 
 export interface Booted {
   pyodide: PyodideAPI;

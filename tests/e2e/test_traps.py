@@ -93,13 +93,13 @@ def test_the_default_integer_has_32_bits_and_a_stated_dtype_mends_it(js):
     ) == [2_050_248_704, 6_345_216_000]
 
 
-def test_runaway_recursion_through_native_code_is_an_error(any_js):
-    assert any_js(
+def test_runaway_recursion_through_native_code_in_a_worker_is_an_error(worker_js):
+    assert worker_js(
         """using py = await rt.module(`
             def through_map(n=0): return list(map(through_map, [n + 1]))
             def fine(n): return n and list(map(fine, [n - 1]))[0] + 1`);
-        return [(await caught(() => py.through_map())).type, await py.fine(300)];"""
-    ) == ["RecursionError", 300]
+        return [(await caught(() => py.through_map())).type, await py.fine(250)];"""
+    ) == ["RecursionError", 250]
 
 
 def test_calling_each_other_too_deeply_is_an_error(js):

@@ -3,14 +3,14 @@ import { locate } from "../assets/locate.js";
 import { Parts, START_UP_PARTS } from "../assets/parts.js";
 import { disposeWith } from "../disposal.js";
 import { DisposedError } from "../errors.js";
-import { sharedMethods } from "../runtime/methods.js";
-import { abortable, checkOptions, planSetup } from "../runtime/setup.js";
-import type { SpawnOptions, Stats, WorkerRuntime } from "../runtime/types.js";
 import { createTensor } from "../tensor/create.js";
 import type { Handle } from "../wire/handle.js";
 import { handleOf, type PyObject } from "../wire/py-object.js";
 import { Session } from "../wire/session.js";
-import { WorkerChannel } from "./channel.js";
+import { WorkerChannel } from "../worker/channel.js";
+import { sharedMethods } from "./methods.js";
+import { abortable, checkOptions, planSetup } from "./setup.js";
+import type { SpawnOptions, Stats, WorkerRuntime } from "./types.js";
 
 /** Starts Python with NumPy in a module worker of its own. */
 export async function spawn(options: SpawnOptions = {}): Promise<WorkerRuntime> {
