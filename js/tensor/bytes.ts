@@ -24,7 +24,9 @@ export function isDetached(source: Bytes): boolean {
 }
 
 export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  if (a === b) return true;
   if (a.length !== b.length) return false;
+  // Four bytes a step, at any alignment.
   const [left, right] = [a, b].map((each) => new DataView(each.buffer, each.byteOffset)) as [
     DataView,
     DataView,
