@@ -1,2 +1,3 @@
+export type { SpawnOptions } from "./runtime/options.js";
 export { spawn } from "./runtime/spawn.js";
-export type { SpawnOptions, WorkerRuntime } from "./runtime/types.js";
+export type { WorkerRuntime } from "./runtime/types.js";

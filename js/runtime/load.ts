@@ -10,8 +10,9 @@ import { Session } from "../wire/session.js";
 import { snapshotInBackground } from "../worker/background-snapshot.js";
 import { createRuntime } from "./local.js";
 import { sessionOf } from "./methods.js";
+import type { LoadOptions } from "./options.js";
 import { abortable, checkOptions, planSetup } from "./setup.js";
-import type { LoadOptions, Runtime } from "./types.js";
+import type { Runtime } from "./types.js";
 
 /** One runtime, starting or started, and the calls of `load` that wait for it. */
 interface Start {

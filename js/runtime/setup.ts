@@ -3,7 +3,7 @@ import { absoluteUrl, fetchAnywhere } from "../assets/platform.js";
 import { checkKeys, describe } from "../describe.js";
 import type { Channel } from "../wire/packet.js";
 import type { Session } from "../wire/session.js";
-import type { SpawnOptions } from "./types.js";
+import type { SpawnOptions } from "./options.js";
 
 const OPTIONS = ["assets", "packages", "packageIndex", "files", "cache", "onProgress", "signal"];
 

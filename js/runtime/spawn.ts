@@ -9,8 +9,9 @@ import { handleOf, type PyObject } from "../wire/py-object.js";
 import { Session } from "../wire/session.js";
 import { WorkerChannel } from "../worker/channel.js";
 import { sharedMethods } from "./methods.js";
+import type { SpawnOptions } from "./options.js";
 import { abortable, checkOptions, planSetup } from "./setup.js";
-import type { SpawnOptions, Stats, WorkerRuntime } from "./types.js";
+import type { Stats, WorkerRuntime } from "./types.js";
 
 /** Starts Python with NumPy in a module worker of its own. */
 export async function spawn(options: SpawnOptions = {}): Promise<WorkerRuntime> {
