@@ -1,28 +1,24 @@
 """Runtimes are booted once and shared. Each test must leave no handle and no console error."""
 
+import fcntl
 import subprocess
 
 import pytest
 
-from tests.e2e.firefox import FirefoxTab, launched
+from tests.e2e import firefox
+from tests.e2e.starts import STARTS, kind_for, kinds
 from tests.e2e.tab import Tab
 from tests.paths import ROOT
 from tests.programs import chromium_options
 from tests.site import Site
 
-# Each kind of start: its function, and the earlier visit whose snapshot it restores.
-STARTS = {
-    "cold": ("load", None),
-    "snapshot": ("load", "cold"),
-    "worker": ("spawn", "cold"),
-    "firefox": ("load", None),
-    "firefox-worker": ("spawn", "firefox"),
-}
-
 
 @pytest.fixture(scope="session", autouse=True)
 def fresh_build():
-    subprocess.run(["make", "--silent", "build"], cwd=ROOT, check=True)
+    with (ROOT / "Makefile").open() as makefile:
+        # Of pytest-xdist's workers, one builds. The others wait, and find nothing left to do.
+        fcntl.flock(makefile, fcntl.LOCK_EX)
+        subprocess.run(["make", "--silent", "build"], cwd=ROOT, check=True)
 
 
 @pytest.fixture(scope="session")
@@ -37,37 +33,48 @@ def shared_site():
 
 
 @pytest.fixture(scope="session")
-def firefox_browser():
-    with launched() as browser:
-        yield browser
+def chromium_tabs(browser):
+    context = browser.new_context()
+    yield lambda url: Tab(context.new_page(), url)
+    context.close()
 
 
 @pytest.fixture(scope="session")
-def shared_tab(request, browser, shared_site):
+def firefox_tabs():
+    with firefox.launched() as browser:
+        yield lambda url: firefox.FirefoxTab(browser, url)
+
+
+@pytest.fixture(scope="session")
+def new_tab(request, browser_name):
+    """Opens a URL in the browser of a kind of start. A browser starts when it is first needed.
+
+    Asking for `browser_name` makes Playwright's `browser` the one that other tests use too.
+    """
+    return lambda kind, url: request.getfixturevalue(f"{STARTS[kind].browser}_tabs")(url)
+
+
+@pytest.fixture(scope="session")
+def shared_tab(new_tab, shared_site):
     """Gives the tab whose `rt` had one of the kinds of start in STARTS."""
-    context = browser.new_context()
     tabs = {}
 
     def get(kind):
         if kind not in tabs:
-            start, first_visit = STARTS[kind]
-            if first_visit:
-                get(first_visit)("await snapshotStored()")
-            if kind.startswith("firefox"):
-                tab = FirefoxTab(request.getfixturevalue("firefox_browser"), shared_site.url)
-            else:
-                tab = Tab(context.new_page(), shared_site.url)
+            start = STARTS[kind]
+            if start.first_visit:
+                get(start.first_visit)("await snapshotStored()")
+            tab = new_tab(kind, shared_site.url)
             restored = tab(
-                f"""globalThis.rt = await {start}();
+                f"""globalThis.rt = await {start.function}();
                 globalThis.counter = await census(rt);
                 return counter.was_restored();"""
             )
-            assert restored == bool(first_visit)
+            assert restored == bool(start.first_visit)
             tabs[kind] = tab
         return tabs[kind]
 
-    yield get
-    context.close()
+    return get
 
 
 def checked(tab):
@@ -78,7 +85,7 @@ def checked(tab):
     assert all(after[kind] <= before[kind] for kind in after), f"leaked: {before} -> {after}"
 
 
-@pytest.fixture(params=["cold", "snapshot", "firefox"])
+@pytest.fixture(params=kinds(function="load"))
 def js(request, shared_tab):
     """`rt` from load(), after each kind of start."""
     yield from checked(shared_tab(request.param))
@@ -90,31 +97,33 @@ def any_js(request, shared_tab):
     yield from checked(shared_tab(request.param))
 
 
-@pytest.fixture(params=["cold", "snapshot", "worker"])
+@pytest.fixture(params=kinds(browser="chromium"))
 def gc_js(request, shared_tab):
     """`any_js` in Chromium alone, which lets a script run the collector."""
     yield from checked(shared_tab(request.param))
 
 
 @pytest.fixture
-def page_js(shared_tab):
+def page_js(shared_tab, pytestconfig):
     """`rt` from load(), for what does not depend on the kind of start."""
-    yield from checked(shared_tab("snapshot"))
+    yield from checked(shared_tab(kind_for("page_js", pytestconfig)))
 
 
 @pytest.fixture
-def worker_js(shared_tab):
+def worker_js(shared_tab, pytestconfig):
     """`rt` from spawn()."""
-    yield from checked(shared_tab("worker"))
+    yield from checked(shared_tab(kind_for("worker_js", pytestconfig)))
 
 
 @pytest.fixture
-def spare_tab(shared_tab, shared_site):
+def spare_tab(shared_tab, new_tab, shared_site, pytestconfig):
     """A new tab with nothing loaded, whose runtimes start quickly and may be ruined."""
-    page = shared_tab("snapshot").page.context.new_page()
-    tab = Tab(page, shared_site.url)
+    kind = kind_for("spare_tab", pytestconfig)
+    # That visit stores the snapshot.
+    shared_tab(kind)
+    tab = new_tab(kind, shared_site.url)
     yield tab
-    page.close()
+    tab.close()
     tab.check_console()
 
 

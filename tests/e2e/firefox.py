@@ -11,7 +11,7 @@ from pathlib import Path
 
 import websocket
 
-from tests.e2e.tab import BaseTab, as_function
+from tests.e2e.tab import RemoteTab, as_function
 from tests.paths import ROOT
 from tests.programs import program_path
 
@@ -64,7 +64,7 @@ def compiled(function):
     return subprocess.check_output(command, input=f"globalThis.script = {function}", text=True)
 
 
-class FirefoxTab(BaseTab):
+class FirefoxTab(RemoteTab):
     """Arguments and results cross as JSON."""
 
     def __init__(self, firefox, url):
@@ -85,3 +85,6 @@ class FirefoxTab(BaseTab):
         )
         assert reply["type"] == "success", reply["exceptionDetails"]["text"]
         return json.loads(reply["result"]["value"])[0]
+
+    def close(self):
+        self._firefox.send("browsingContext.close", context=self._context)

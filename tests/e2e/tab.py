@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.paths import ROOT
 
 HELPERS = re.findall(
@@ -38,6 +40,14 @@ class BaseTab:
         assert [text for text in errors if not any(re.search(p, text) for p in expected)] == []
 
 
+class RemoteTab(BaseTab):
+    """A tab in a browser that Playwright does not drive."""
+
+    @property
+    def page(self):
+        pytest.skip("this test needs Playwright, which drives Chromium alone")
+
+
 class Tab(BaseTab):
     """A Playwright page."""
 
@@ -50,3 +60,6 @@ class Tab(BaseTab):
 
     def __call__(self, body, **arguments):
         return self.page.evaluate(as_function(body, arguments), arguments)
+
+    def close(self):
+        self.page.close()

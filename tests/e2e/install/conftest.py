@@ -53,7 +53,10 @@ def future_app_from_git(git_url, tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def head_start(request):
+def head_start(request, worker_id):
     """An install from git builds everything afresh, so it runs beside the other tests."""
+    if worker_id != "master":
+        # One of pytest-xdist's workers cannot tell which of the tests it will be given.
+        return
     if any("future_app_from_git" in test.fixturenames for test in request.session.items):
         request.getfixturevalue("future_app_from_git")
