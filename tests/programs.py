@@ -1,5 +1,6 @@
-"""Finds the browsers and flatc, installing them on first use."""
+"""Finds the browsers and flatc. scripts/find_program.sh says when it installs them."""
 
+import fcntl
 import functools
 import subprocess
 
@@ -11,10 +12,14 @@ from tests.paths import ROOT
 @functools.cache
 def program_path(name):
     command = ["scripts/find_program.sh", name]
-    found = subprocess.run(command, cwd=ROOT, text=True, stdout=subprocess.PIPE)
+    with (ROOT / command[0]).open() as script:
+        # Parallel test runs must not install at the same time.
+        fcntl.flock(script, fcntl.LOCK_EX)
+        found = subprocess.run(command, cwd=ROOT, text=True, capture_output=True)
+    problem = f"{name} is not installed. {found.stderr}"
     if found.returncode == 3 and name != "chromium":
-        pytest.skip(f"{name} is not installed, and this system has no package of it")
-    found.check_returncode()
+        pytest.skip(problem)
+    assert found.returncode == 0, problem
     return found.stdout.strip()
 
 

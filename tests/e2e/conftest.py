@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.e2e import firefox
+from tests.e2e import firefox, webkit
 from tests.e2e.starts import STARTS, kind_for, kinds
 from tests.e2e.tab import Tab
 from tests.paths import ROOT
@@ -43,6 +43,12 @@ def chromium_tabs(browser):
 def firefox_tabs():
     with firefox.launched() as browser:
         yield lambda url: firefox.FirefoxTab(browser, url)
+
+
+@pytest.fixture(scope="session")
+def webkit_tabs():
+    with webkit.launched() as browser:
+        yield lambda url: webkit.WebKitTab(browser, url)
 
 
 @pytest.fixture(scope="session")
@@ -122,6 +128,15 @@ def spare_tab(shared_tab, new_tab, shared_site, pytestconfig):
     # That visit stores the snapshot.
     shared_tab(kind)
     tab = new_tab(kind, shared_site.url)
+    yield tab
+    tab.close()
+    tab.check_console()
+
+
+@pytest.fixture(params=["cold", "firefox", "webkit"])
+def any_spare_tab(request, new_tab, shared_site):
+    """`spare_tab` in each browser."""
+    tab = new_tab(request.param, shared_site.url)
     yield tab
     tab.close()
     tab.check_console()

@@ -1,6 +1,5 @@
 """Firefox over WebDriver BiDi, which it speaks without a driver program."""
 
-import functools
 import itertools
 import json
 import re
@@ -11,8 +10,7 @@ from pathlib import Path
 
 import websocket
 
-from tests.e2e.tab import RemoteTab, as_function
-from tests.paths import ROOT
+from tests.e2e.tab import RemoteTab
 from tests.programs import program_path
 
 
@@ -57,16 +55,7 @@ def launched():
             process.wait()
 
 
-@functools.cache
-def compiled(function):
-    """With `using` lowered, as most apps' builds have it."""
-    command = [ROOT / "node_modules" / ".bin" / "esbuild", "--target=es2022"]
-    return subprocess.check_output(command, input=f"globalThis.script = {function}", text=True)
-
-
 class FirefoxTab(RemoteTab):
-    """Arguments and results cross as JSON."""
-
     def __init__(self, firefox, url):
         super().__init__()
         self._firefox = firefox
@@ -74,17 +63,13 @@ class FirefoxTab(RemoteTab):
         firefox.tabs[self._context] = self
         firefox.send("browsingContext.navigate", context=self._context, url=url, wait="complete")
 
-    def __call__(self, body, **arguments):
+    def _evaluate(self, expression):
+        target = {"context": self._context}
         reply = self._firefox.send(
-            "script.evaluate",
-            expression=f"""{compiled(as_function(body, arguments))}
-                script({json.dumps(arguments)}).then((value) =>
-                    JSON.stringify([value], (_, item) => item === undefined ? null : item))""",
-            target={"context": self._context},
-            awaitPromise=True,
+            "script.evaluate", expression=expression, target=target, awaitPromise=True
         )
         assert reply["type"] == "success", reply["exceptionDetails"]["text"]
-        return json.loads(reply["result"]["value"])[0]
+        return reply["result"]["value"]
 
     def close(self):
         self._firefox.send("browsingContext.close", context=self._context)

@@ -17,6 +17,8 @@ STARTS = {
     "worker": Start("chromium", "spawn", first_visit="cold"),
     "firefox": Start("firefox", "load"),
     "firefox-worker": Start("firefox", "spawn", first_visit="firefox"),
+    "webkit": Start("webkit", "load"),
+    "webkit-worker": Start("webkit", "spawn", first_visit="webkit"),
 }
 
 
@@ -53,6 +55,6 @@ def is_chosen(test):
     """Whether `test` can run on the chosen kinds. A parameter names a kind by its value."""
     params = test.callspec.params.values() if hasattr(test, "callspec") else []
     named = [value for value in params if isinstance(value, str) and value in STARTS]
-    if "shared_tab" in test.fixturenames and not set(named) <= set(test.config.getoption("starts")):
+    if "new_tab" in test.fixturenames and not set(named) <= set(test.config.getoption("starts")):
         return False
     return all(kind_for(name, test.config) for name in PREFERENCES if name in test.fixturenames)

@@ -1,6 +1,9 @@
 """A page in which tests run JavaScript."""
 
+import functools
+import json
 import re
+import subprocess
 
 import pytest
 
@@ -37,11 +40,36 @@ class BaseTab:
         errors, expected = self.errors[:], self._expected[:]
         self.errors.clear()
         self._expected.clear()
-        assert [text for text in errors if not any(re.search(p, text) for p in expected)] == []
+        unexpected = [text for text in errors if not any(re.search(p, text) for p in expected)]
+        assert not unexpected, f"errors in the console: {unexpected}"
+
+
+@functools.cache
+def _lowered(function):
+    """Defines `script`, with `using` lowered as most apps' builds have it."""
+    command = [ROOT / "node_modules" / ".bin" / "esbuild", "--target=es2022"]
+    return subprocess.check_output(command, input=f"const script = {function}", text=True)
 
 
 class RemoteTab(BaseTab):
-    """A tab in a browser that Playwright does not drive."""
+    """A tab in a browser that Playwright does not drive. Arguments and results cross as JSON.
+
+    A subclass's `_evaluate` gives the text that an expression's promise resolves to.
+    """
+
+    def __call__(self, body, **arguments):
+        text = self._evaluate(
+            f"""(async () => {{
+                {_lowered(as_function(body, arguments))}
+                const outcome = await script({json.dumps(arguments)}).then(
+                    (value) => ({{ value }}),
+                    (error) => ({{ error: `${{error}}\\n${{error?.stack}}` }}));
+                return JSON.stringify(outcome, (_, item) => item === undefined ? null : item);
+            }})()"""
+        )
+        outcome = json.loads(text)
+        assert "error" not in outcome, outcome["error"]
+        return outcome["value"]
 
     @property
     def page(self):
@@ -54,9 +82,13 @@ class Tab(BaseTab):
     def __init__(self, page, url):
         super().__init__()
         self.page = page
-        page.on("console", lambda each: each.type == "error" and self.errors.append(each.text))
+        page.on("console", self._note)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.goto(url)
+
+    def _note(self, message):
+        if message.type in ("error", "assert"):
+            self.errors.append(message.text)
 
     def __call__(self, body, **arguments):
         return self.page.evaluate(as_function(body, arguments), arguments)

@@ -1,12 +1,11 @@
 """Runs other programs, and shows their output if they fail."""
 
 import os
-import socket
 import subprocess
-import time
 from contextlib import contextmanager
 
 from tests.paths import ROOT
+from tests.ports import free_port, wait_until_listening
 
 NODE_BIN = ROOT / "node_modules" / ".bin"
 # What `make test` and a developer's shell would otherwise pass down.
@@ -22,19 +21,11 @@ def run(*command, cwd, input=None, **variables):
 
 @contextmanager
 def vite_dev_server(folder):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [NODE_BIN / "vite", "--host=127.0.0.1", f"--port={port}", "--strictPort"]
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE) as server:
         try:
-            while not _is_listening(port):
-                assert server.poll() is None, "Vite ended before it served anything"
-                time.sleep(0.05)
+            wait_until_listening(server, port)
             yield f"http://127.0.0.1:{port}/"
         finally:
             server.terminate()
-
-
-def _is_listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
