@@ -1,8 +1,9 @@
 import { checkKeys, describe } from "../describe.js";
 import { type Bytes, isArrayBuffer, viewBytes } from "../tensor/bytes.js";
 import type { Session } from "../wire/session.js";
+import { asKeywords } from "./calls.js";
 import { fromImage, toImageData } from "./images.js";
-import { asKeywords, createOps } from "./ops.js";
+import { createOps } from "./ops.js";
 import { createRecord } from "./record.js";
 import type { Methods, ReadOptions } from "./types.js";
 

@@ -3,8 +3,8 @@ import type { QuantParam } from "../tensor/metadata.js";
 import type { MSTensor } from "../tensor/tensor.js";
 import { pyFunction } from "../wire/py-object.js";
 import type { Session } from "../wire/session.js";
+import type { Result } from "./calls.js";
 import type { Resample, Size } from "./images.js";
-import type { Result } from "./types.js";
 
 type QuantParams = readonly Partial<QuantParam>[];
 type PerChannel = number | readonly number[];
@@ -70,7 +70,4 @@ export function createOps<Remote extends boolean>(session: Session): Ops<Remote>
   return Object.freeze(Object.fromEntries(entries));
 }
 
-/** Options as keyword arguments: those left undefined take their defaults. */
-export function asKeywords(options: object): object {
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-}
+export { asKeywords } from "./calls.js";

@@ -6,8 +6,7 @@ import { type MSTensor, Tensor } from "../tensor/tensor.js";
 import type { Handle } from "../wire/handle.js";
 import { handleOf, type PyObject, standFor } from "../wire/py-object.js";
 import { andThen, type Session } from "../wire/session.js";
-import { asKeywords } from "./ops.js";
-import type { Result } from "./types.js";
+import { asKeywords, type Result } from "./calls.js";
 
 /** What a record's fields take. They need not agree with each other until `toTensor`. */
 export interface RecordFields {

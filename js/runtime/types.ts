@@ -3,6 +3,7 @@ import type { TensorSpec } from "../tensor/create.js";
 import type { DataTypeLike, FormatLike } from "../tensor/dtypes.js";
 import type { MSTensor } from "../tensor/tensor.js";
 import type { PyObject, PyValue } from "../wire/py-object.js";
+import type { Result } from "./calls.js";
 import type { ImageOptions, ImageSource } from "./images.js";
 import type { Ops } from "./ops.js";
 import type { RecordFields, RemoteTensorRecord, TensorRecord } from "./record.js";
@@ -23,9 +24,6 @@ export interface Stats {
   bytes: number;
   heapBytes: number;
 }
-
-/** In a worker, whatever runs Python is a promise. */
-export type Result<T, Remote extends boolean> = Remote extends true ? Promise<T> : T;
 
 export interface Methods<Remote extends boolean> extends Disposable {
   tensor(spec: TensorSpec): MSTensor;

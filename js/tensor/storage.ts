@@ -1,12 +1,10 @@
-import type { Tensor } from "./tensor.js";
-
 /** Where a tensor's bytes live: in an ArrayBuffer, or in Pyodide's heap. */
 export interface Storage {
   /** The memory that holds the bytes at `offset`. Heap growth empties it: use it at once. */
   memory(): Uint8Array;
   readonly offset: number;
   /** A deep copy of `tensor`, where its home makes that itself. */
-  clone?(tensor: Tensor): Tensor;
+  clone?<Tensor>(tensor: Tensor): Tensor;
   release?(): void;
 }
 

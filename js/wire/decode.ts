@@ -5,10 +5,9 @@ import { elementType, Format } from "../tensor/dtypes.js";
 import type { Metadata, QuantParam } from "../tensor/metadata.js";
 import { BufferStorage } from "../tensor/storage.js";
 import { Tensor } from "../tensor/tensor.js";
-import { Handle, HeapStorage } from "./handle.js";
+import { type Caller, Handle, HeapStorage } from "./handle.js";
 import type { HeapArray, Packet } from "./packet.js";
 import { createPyObject } from "./py-object.js";
-import type { Session } from "./session.js";
 
 type TensorNode = (HeapArray | { copy: number; dtype: number; shape: number[] }) & {
   name?: string;
@@ -35,10 +34,10 @@ type Node =
 export class Decoder {
   /** The tensors and objects made so far, in order. */
   readonly made: Disposable[] = [];
-  readonly #session: Session;
+  readonly #session: Caller;
   readonly #packet: Packet;
 
-  constructor(session: Session, packet: Packet) {
+  constructor(session: Caller, packet: Packet) {
     this.#session = session;
     this.#packet = packet;
   }
@@ -88,7 +87,7 @@ export class Decoder {
   }
 }
 
-export function heapTensor(session: Session, node: HeapArray, quantParams?: QuantParam[]): Tensor {
+export function heapTensor(session: Caller, node: HeapArray, quantParams?: QuantParam[]): Tensor {
   const storage = new HeapStorage(session, node.tensor, node.address);
   return new Tensor(metadataOf(node, quantParams), storage);
 }

@@ -4,26 +4,31 @@ import { DisposedError } from "../errors.js";
 import { isArrayBuffer, isDetached, sameBytes, viewBytes } from "../tensor/bytes.js";
 import { DataType, impliedType } from "../tensor/dtypes.js";
 import { bytesOf, stateOf, storageOf, Tensor, type TensorState } from "../tensor/tensor.js";
-import { type Handle, HeapStorage } from "./handle.js";
+import { type Caller, type Handle, HeapStorage } from "./handle.js";
 import type { Packet } from "./packet.js";
 import { handleOf, methodOf } from "./py-object.js";
-import type { Session } from "./session.js";
 
 // Deep native recursion kills Pyodide.
 const MAX_NESTING = 64;
 
 export type Callback = (...args: unknown[]) => unknown;
 
+/** A session, with the functions that its Python can still call. */
+export interface Sender extends Caller {
+  readonly callbacks: Map<number, Callback>;
+  nextCallbackId: number;
+}
+
 /** Writes one message. */
 export class Encoder {
-  readonly #session: Session;
+  readonly #session: Sender;
   readonly #buffers: Uint8Array[] = [];
   /** The tensors that live elsewhere, and by buffer, how often each had been written. */
   readonly #indices = new Map<TensorState, number>();
   readonly #copies = new Map<number, { state: TensorState; writes: number }>();
   readonly #callbacks: [number, Callback][] = [];
 
-  constructor(session: Session) {
+  constructor(session: Sender) {
     this.#session = session;
   }
 

@@ -1,14 +1,21 @@
 import type { Storage } from "../tensor/storage.js";
-import type { Tensor } from "../tensor/tensor.js";
-import type { Session } from "./session.js";
+import type { Channel } from "./packet.js";
+
+/** As much of a session as the values that came from it need. */
+export interface Caller {
+  readonly channel: Channel;
+  readonly collector: FinalizationRegistry<number>;
+  call(target: Handle | null, name: string | null, args: unknown[], keywords?: object): unknown;
+  service(name: string, ...args: unknown[]): unknown;
+}
 
 /** A claim on a Python value. The garbage collector drops one that nobody disposed. */
 export class Handle {
-  readonly session: Session;
+  readonly session: Caller;
   readonly id: number;
   released = false;
 
-  constructor(session: Session, id: number) {
+  constructor(session: Caller, id: number) {
     this.session = session;
     this.id = id;
     session.collector.register(this, id, this);
@@ -26,7 +33,7 @@ export class Handle {
 export class HeapStorage extends Handle implements Storage {
   readonly offset: number;
 
-  constructor(session: Session, id: number, address: number) {
+  constructor(session: Caller, id: number, address: number) {
     super(session, id);
     this.offset = address;
   }
@@ -35,7 +42,7 @@ export class HeapStorage extends Handle implements Storage {
     return this.session.channel.heap?.() as Uint8Array;
   }
 
-  clone(tensor: Tensor): Tensor {
+  clone<Tensor>(tensor: Tensor): Tensor {
     return this.session.service("clone", tensor) as Tensor;
   }
 }

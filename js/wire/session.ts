@@ -1,15 +1,14 @@
 import { PythonError } from "../errors.js";
 import { stateOf, Tensor } from "../tensor/tensor.js";
 import { Decoder, heapTensor } from "./decode.js";
-import { type Callback, Encoder } from "./encode.js";
+import { type Callback, Encoder, type Sender } from "./encode.js";
 import { type Handle, HeapStorage } from "./handle.js";
 import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "./packet.js";
 
 /** Turns calls into packets and back, the same on this thread and across a worker's. */
-export class Session<Way extends Channel = Channel> implements CallbackTarget {
+export class Session<Way extends Channel = Channel> implements Sender, CallbackTarget {
   readonly channel: Way;
   readonly collector: FinalizationRegistry<number>;
-  /** The functions that Python can still call. */
   readonly callbacks = new Map<number, Callback>();
   nextCallbackId = 1;
 
