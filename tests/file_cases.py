@@ -9,7 +9,6 @@ from collections import Counter
 import flatbuffers
 import numpy as np
 
-from mstensor.formats.generated import model_generated as schema
 from mstensor.formats.tensor_table import TensorTable, build_offsets, build_table
 
 INT8, INT16, INT32, FLOAT32 = 32, 33, 34, 43
@@ -35,13 +34,12 @@ def model(tables, nodes=(), *, version="MindSpore Lite 2.0.0", order=None, flag=
     built = [build_table(builder, table) for table in tables]
     tensors = build_offsets(builder, built if order is None else [built[each] for each in order])
     operators = build_offsets(builder, [_node(builder, *each) for each in nodes])
-    schema.MetaGraphStart(builder)
-    schema.MetaGraphAddVersion(builder, text)
-    schema.MetaGraphAddAllTensors(builder, tensors)
-    schema.MetaGraphAddNodes(builder, operators)
+    builder.StartObject(11)
+    for slot, offset in [(1, text), (7, tensors), (6, operators)]:
+        builder.PrependUOffsetTRelativeSlot(slot, offset, 0)
     if flag:
         builder.PrependBoolSlot(flag, True, False)
-    builder.Finish(schema.MetaGraphEnd(builder), b"MSL2")
+    builder.Finish(builder.EndObject(), b"MSL2")
     return bytes(builder.Output())
 
 
@@ -52,15 +50,15 @@ def _node(builder, tag, inputs, quant_type, attributes):
         add = builder.PrependBoolSlot if isinstance(value, bool) else builder.PrependInt64Slot
         add(int(key.removeprefix("slot")), value, 0)
     operator = builder.EndObject()
-    schema.PrimitiveStart(builder)
-    schema.PrimitiveAddTag(builder, tag)
-    schema.PrimitiveAddValue(builder, operator)
-    primitive = schema.PrimitiveEnd(builder)
-    schema.CNodeStart(builder)
-    schema.CNodeAddPrimitive(builder, primitive)
-    schema.CNodeAddInputIndex(builder, indices)
-    schema.CNodeAddQuantType(builder, quant_type)
-    return schema.CNodeEnd(builder)
+    builder.StartObject(2)
+    builder.PrependUint8Slot(0, tag, 0)
+    builder.PrependUOffsetTRelativeSlot(1, operator, 0)
+    primitive = builder.EndObject()
+    builder.StartObject(6)
+    builder.PrependUOffsetTRelativeSlot(2, primitive, 0)
+    builder.PrependUOffsetTRelativeSlot(3, indices, 0)
+    builder.PrependInt32Slot(5, quant_type, 0)
+    return builder.EndObject()
 
 
 def bit_packed(values, bits):

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from ..dtypes import NUMPY_DTYPES, DataType
-from .generated import model_generated as schema
 from .nodes import Node
 from .tensor_table import TensorTable
 
 _INDEX_TYPES = (DataType.NUMBER_TYPE_INT32, DataType.NUMBER_TYPE_INT64)
+# Slots of MatMulFusion, of Conv2dTransposeFusion and of QuantDTypeCast.
+_TRANSPOSE_A, _TRANSPOSE_B = 0, 1
+_GROUP_AND_CHANNELS = (8, 9, 10)
+_CAST_AXIS = 2
 
 
 def converter_release(version: str) -> tuple[int, int]:
@@ -22,23 +24,16 @@ def channel_axis(
     node: Node, position: int, tables: Sequence[TensorTable], release: tuple[int, int]
 ) -> int:
     """The axis for the node's input at `position`; a negative one counts from the end."""
-    if node.type == "MatMulFusion" and position < 2 and node.table:
-        matmul = _attributes(schema.MatMulFusion(), node)
-        is_last = matmul.TransposeA() if position == 0 else not matmul.TransposeB()
+    read = node.table.scalar
+    if node.type == "MatMulFusion" and position < 2:
+        is_last = read(_TRANSPOSE_A, "?") if position == 0 else not read(_TRANSPOSE_B, "?")
         return int(is_last) if release < (1, 6) else -1 if is_last else -2
-    if node.type == "Conv2dTransposeFusion" and release >= (1, 8) and node.table:
-        conv = _attributes(schema.Conv2dTransposeFusion(), node)
-        return 0 if conv.InChannel() == conv.OutChannel() == conv.Group() else -1
+    if node.type == "Conv2dTransposeFusion" and release >= (1, 8):
+        is_depthwise = len({read(slot, "q") for slot in _GROUP_AND_CHANNELS}) == 1
+        return 0 if is_depthwise else -1
     if node.type == "Gather" and release >= (1, 6) and len(node.inputs) == 3:
         axis = tables[node.inputs[2]]
         if axis.data_type in _INDEX_TYPES:
             size = NUMPY_DTYPES[DataType(axis.data_type)].itemsize
             return int.from_bytes(axis.data[:size], "little", signed=True)
-    if node.type == "QuantDTypeCast" and node.table:
-        return int(_attributes(schema.QuantDTypeCast(), node).Axis())
-    return 0
-
-
-def _attributes(accessor: Any, node: Node) -> Any:
-    accessor._tab = node.table
-    return accessor
+    return int(read(_CAST_AXIS, "q")) if node.type == "QuantDTypeCast" else 0

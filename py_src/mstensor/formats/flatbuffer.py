@@ -1,12 +1,10 @@
-"""The checks that FlatBuffers' Python runtime lacks, around its generated accessors."""
+"""The one reader of FlatBuffers, whose own Python runtime checks no offset."""
 
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
-from flatbuffers.table import Table
 
 from ..dtypes import Array
 from ..errors import FormatError
@@ -14,57 +12,20 @@ from ..errors import FormatError
 # Writers may share a string or a vector between tables, but only a forged file lives on it.
 _MAX_SHARING = 4
 # More than any table of the schema has.
-_VTABLE_ENTRIES = 32
-_read_offset = struct.Struct("<I").unpack_from
+_MAX_SLOTS = 64
 
 
-@contextmanager
-def bounds_checked(what: str) -> Iterator[None]:
-    """Report the ways in which an accessor fails on a bad offset as a FormatError."""
-    try:
-        yield
-    except FormatError:
-        raise
-    except (struct.error, TypeError, ValueError, IndexError, OverflowError) as error:
-        raise FormatError(
-            f"the {what} is truncated or damaged: an offset or a length points outside it"
-        ) from error
+class _Buffer:
+    """Counts what its tables refer to, so that reading it is linear in its size."""
 
-
-class _CheckedTable(Table):  # type: ignore[misc]
-    """The runtime's table, whose vtable is read once. Most of a model's opening is spent here."""
-
-    def __init__(self, data: memoryview, position: int, offsets: tuple[int, ...]) -> None:
-        self.Bytes, self.Pos, self._offsets = data, position, offsets
-
-    def Offset(self, entry: int) -> int:
-        return self._offsets[entry // 2] if entry < 2 * len(self._offsets) else 0
-
-    def Get(self, flags: Any, position: int) -> Any:
-        return flags.packer_type.unpack_from(self.Bytes, position)[0]
-
-    def Indirect(self, position: int) -> int:
-        distance: int = _read_offset(self.Bytes, position)[0]
-        return position + distance
-
-    def Vector(self, field: int) -> int:
-        return self.Indirect(self.Pos + field) + 4
-
-    def VectorLen(self, field: int) -> int:
-        length: int = _read_offset(self.Bytes, self.Indirect(self.Pos + field))[0]
-        return length
-
-    def GetVectorAsNumpy(self, flags: Any, field: int) -> Array:
-        dtype = flags.packer_type.format
-        return np.frombuffer(self.Bytes, dtype, self.VectorLen(field), self.Vector(field))
-
-
-class Verifier:
-    """Counts what a buffer's tables refer to, so that reading it is linear in its size."""
-
-    def __init__(self, data: memoryview) -> None:
-        self.data = data
+    def __init__(self, data: memoryview, what: str) -> None:
+        self.data, self._what = data, what
         self._unclaimed = _MAX_SHARING * len(data)
+
+    def damaged(self) -> FormatError:
+        return FormatError(
+            f"the {self._what} is truncated or damaged: an offset or a length points outside it"
+        )
 
     def claim(self, size: int) -> None:
         self._unclaimed -= size
@@ -73,72 +34,126 @@ class Verifier:
                 f"the file is damaged: its tables claim more than its {len(self.data):,} bytes"
             )
 
-    def check_table(self, accessor: Any) -> None:
-        """A table and its vtable lie within the buffer. Else a stray offset reads as defaults."""
-        position = accessor._tab.Pos
-        vtable = position - struct.unpack_from("<i", self.data, position)[0]
-        vtable_size, size = struct.unpack_from("<HH", self.data, max(vtable, 0))
-        end = max(vtable + vtable_size, position + size)
-        if vtable < 0 or vtable_size < 4 or vtable_size % 2 or size < 4 or end > len(self.data):
-            raise IndexError(position)
-        offsets = struct.unpack_from(
-            f"<{min(vtable_size // 2, _VTABLE_ENTRIES)}H", self.data, vtable
-        )
-        accessor._tab = _CheckedTable(self.data, position, offsets)
+    def unpack(self, layout: str, position: int) -> tuple[Any, ...]:
+        try:
+            if position >= 0:
+                return struct.unpack_from(layout, self.data, position)
+        except (struct.error, OverflowError):
+            pass
+        raise self.damaged()
 
-    def claim_tables(self, count: int) -> None:
-        """An offset and an empty table each, with no room for sharing: they cost objects."""
-        self.claim(_MAX_SHARING * 8 * count)
+    def follow(self, position: int) -> int:
+        distance: int = self.unpack("<I", position)[0]
+        return position + distance
 
-    def text(self, accessor: Any, slot: int) -> str:
-        """A string field. Its generated accessor would cut it short at the end of the buffer."""
-        start, length = extent(accessor, slot)
-        if start and self.data[start + length] != 0:
-            raise FormatError("the file is damaged: a string has no terminator")
-        self.claim(length)
-        return str(self.data[start : start + length], "utf-8", "backslashreplace")
-
-    def vector(self, values: Array | int) -> Array:
-        """The result of an AsNumpy accessor, which is 0 for an absent field."""
-        if isinstance(values, int):
-            return np.empty(0, np.uint8)
-        self.claim(values.nbytes)
-        return values
+    def gather(self, code: str, positions: Array) -> Array:
+        starts = len(self.data) - struct.calcsize(code) + 1
+        if positions.size and not 0 <= positions.min() <= positions.max() < starts:
+            raise self.damaged()
+        at_every_byte: Array = np.ndarray(max(starts, 0), f"<{code}", self.data, strides=(1,))
+        return at_every_byte[positions]
 
 
-def extent(accessor: Any, slot: int) -> tuple[int, int]:
-    """Where a vector or string starts, and its length; both 0 if it is absent."""
-    table = accessor._tab
-    field = table.Offset(4 + 2 * slot)
-    start, length = (table.Vector(field), table.VectorLen(field)) if field else (0, 0)
-    if start + length > len(table.Bytes):
-        raise IndexError(start + length)
-    return start, length
+class Table:
+    """Fields by their slot, and types by their `struct` code. An absent vector is empty.
 
-
-def columns(data: memoryview, start: int, count: int, fields: list[tuple[str, Any]]) -> list[Array]:
-    """The scalar fields, given as dtype and default in slot order, of a vector of tables.
-
-    One pass a field, where the generated accessors take a dozen Python calls a value.
+    Whatever lies outside the buffer raises FormatError.
     """
-    references = start + 4 * np.arange(count, dtype=np.int64)
-    tables = references + _gather(data, references, "<u4")
-    vtables = tables - _gather(data, tables, "<i4")
-    vtable_sizes = _gather(data, vtables, "<u2")
-    result = []
-    for slot, (dtype, default) in enumerate(fields):
-        listed = np.flatnonzero(vtable_sizes > 4 + 2 * slot)
-        offsets = _gather(data, vtables[listed] + (4 + 2 * slot), "<u2")
-        stored = listed[offsets > 0]
-        column = np.full(count, default, dtype)
-        column[stored] = _gather(data, tables[stored] + offsets[offsets > 0], dtype)
-        result.append(column)
-    return result
 
+    __slots__ = ("_buffer", "_offsets", "_position")
 
-def _gather(data: memoryview, positions: Array, dtype: str) -> Array:
-    starts = len(data) - np.dtype(dtype).itemsize + 1
-    if positions.size and not 0 <= positions.min() <= positions.max() < starts:
-        raise IndexError(positions)
-    at_every_byte: Array = np.ndarray(max(starts, 0), dtype, data, strides=(1,))
-    return at_every_byte[positions]
+    def __init__(self, buffer: _Buffer, position: int) -> None:
+        vtable = position - buffer.unpack("<i", position)[0]
+        vtable_size, size = buffer.unpack("<HH", vtable)
+        # Unchecked, a stray offset would read as a table of defaults.
+        end = max(vtable + vtable_size, position + size)
+        if vtable_size < 4 or vtable_size % 2 or size < 4 or end > len(buffer.data):
+            raise buffer.damaged()
+        self._buffer, self._position = buffer, position
+        self._offsets = buffer.unpack(f"<{min(vtable_size // 2 - 2, _MAX_SLOTS)}H", vtable + 4)
+
+    @classmethod
+    def root(cls, data: memoryview, what: str) -> Self:
+        buffer = _Buffer(data, what)
+        return cls(buffer, buffer.follow(0))
+
+    @classmethod
+    def empty(cls) -> Self:
+        """A table in which every field has its default."""
+        return cls(_Buffer(memoryview(struct.pack("<HHi", 4, 4, 4)), "table"), 4)
+
+    def stored_slots(self) -> list[int]:
+        return [slot for slot, offset in enumerate(self._offsets) if offset]
+
+    def position(self, slot: int) -> int:
+        """Where a field is in the buffer, or 0 if it is absent."""
+        offset = self._offsets[slot] if slot < len(self._offsets) else 0
+        return offset and self._position + offset
+
+    def scalar(self, slot: int, code: str, default: Any = 0) -> Any:
+        at = self.position(slot)
+        return self._buffer.unpack(f"<{code}", at)[0] if at else default
+
+    def count(self, slot: int) -> int:
+        """The length of a vector."""
+        return self._extent(slot, 1)[1]
+
+    def numbers(self, slot: int, code: str) -> tuple[Any, ...]:
+        """A short vector, which may be read any number of times: check its `count` first."""
+        start, count = self._extent(slot, 1)
+        return self._buffer.unpack(f"<{count}{code}", start)
+
+    def view(self, slot: int, item_size: int = 1) -> memoryview:
+        """The bytes of a vector of any length, in place."""
+        start, count = self._extent(slot, item_size)
+        self._buffer.claim(count * item_size)
+        return self._buffer.data[start : start + count * item_size]
+
+    def text(self, slot: int) -> str:
+        start, count = self._extent(slot, 1)
+        if start and self._buffer.unpack("B", start + count)[0]:
+            raise FormatError("the file is damaged: a string has no terminator")
+        self._buffer.claim(count)
+        return str(self._buffer.data[start : start + count], "utf-8", "backslashreplace")
+
+    def table(self, slot: int) -> "Table":
+        at = self.position(slot)
+        return Table(self._buffer, self._buffer.follow(at)) if at else Table.empty()
+
+    def tables(self, slot: int, *, shared: bool = True) -> list["Table"]:
+        start, count = self._tables_extent(slot, shared)
+        distances = enumerate(self._buffer.unpack(f"<{count}I", start))
+        return [Table(self._buffer, start + 4 * index + distance) for index, distance in distances]
+
+    def columns(self, slot: int, fields: Sequence[tuple[str, Any]]) -> list[Array]:
+        """The scalar fields, as code and default in slot order, of a long vector of tables."""
+        (start, count), gather = self._tables_extent(slot, shared=False), self._buffer.gather
+        references = start + 4 * np.arange(count, dtype=np.int64)
+        tables = references + gather("I", references)
+        vtables = tables - gather("i", tables)
+        vtable_sizes = gather("H", vtables)
+        result = []
+        for field, (code, default) in enumerate(fields):
+            listed = np.flatnonzero(vtable_sizes > 4 + 2 * field)
+            offsets = gather("H", vtables[listed] + (4 + 2 * field))
+            stored = listed[offsets > 0]
+            column = np.full(count, default, code)
+            column[stored] = gather(code, tables[stored] + offsets[offsets > 0])
+            result.append(column)
+        return result
+
+    def _extent(self, slot: int, item_size: int) -> tuple[int, int]:
+        at = self.position(slot)
+        if not at:
+            return 0, 0
+        start = self._buffer.follow(at) + 4
+        (count,) = self._buffer.unpack("<I", start - 4)
+        if start + count * item_size > len(self._buffer.data):
+            raise self._buffer.damaged()
+        return start, count
+
+    def _tables_extent(self, slot: int, shared: bool) -> tuple[int, int]:
+        start, count = self._extent(slot, 4)
+        # Tables cost objects, so those not to be shared claim an offset and an empty table each.
+        self._buffer.claim(count * (4 if shared else _MAX_SHARING * 8))
+        return start, count

@@ -1,7 +1,7 @@
 """MindSpore Lite's .ms model files."""
 
+import struct
 from collections.abc import Sequence
-from typing import Any
 
 from ..errors import FormatError, label
 from ..limits import MAX_NODES, MAX_TENSORS, max_decoded_bytes
@@ -9,8 +9,7 @@ from ..tensor import Tensor
 from . import weights
 from .channel_axis import channel_axis, converter_release
 from .entries import TensorEntry
-from .flatbuffer import Verifier, bounds_checked
-from .generated import model_generated as schema
+from .flatbuffer import Table
 from .nodes import Node, parse_node, tensor_indices
 from .refusals import check_limit, preview
 from .sources import Source, load
@@ -19,6 +18,9 @@ from .tensor_table import TensorTable, parse_tables
 __all__ = ["ModelFile", "Node", "TensorEntry", "read_ms"]
 
 _IDENTIFIER = b"MSL2"
+# The slots of the schema's MetaGraph.
+_NAME, _VERSION, _INPUTS, _OUTPUTS = 0, 1, 3, 4
+_NODES, _TENSORS, _SUBGRAPHS, _OBFUSCATE, _ENCRYPT = range(6, 11)
 
 
 class ModelFile:
@@ -30,23 +32,17 @@ class ModelFile:
     def __init__(self, source: Source) -> None:
         data = load(source)
         _check_identifier(data)
-        with bounds_checked("model"):
-            graph: Any = schema.MetaGraph.GetRootAs(data, 0)  # type: ignore[arg-type]
-            verifier, count = Verifier(data), graph.AllTensorsLength()
-            verifier.check_table(graph)
-            _check_graph(graph)
-            self.name = verifier.text(graph, 0)
-            self.version = verifier.text(graph, 1)
-            self.subgraph_count: int = max(1, graph.SubGraphLength())
-            verifier.claim(4 * self.subgraph_count)
-            inputs = tensor_indices(graph.InputIndexAsNumpy(), verifier, count, "model inputs")
-            outputs = tensor_indices(graph.OutputIndexAsNumpy(), verifier, count, "model outputs")
-            self.nodes = tuple(
-                parse_node(graph.Nodes(index), verifier, count)
-                for index in range(graph.NodesLength())
-            )
-            tables = parse_tables([graph.AllTensors(index) for index in range(count)], verifier)
-            self.tensors = _entries(tables, self.nodes, self.version, data)
+        graph = Table.root(data, "model")
+        _check_graph(graph)
+        count = graph.count(_TENSORS)
+        self.name = graph.text(_NAME)
+        self.version = graph.text(_VERSION)
+        self.subgraph_count = max(1, len(graph.view(_SUBGRAPHS, 4)) // 4)
+        inputs = tensor_indices(graph, _INPUTS, count, "model inputs")
+        outputs = tensor_indices(graph, _OUTPUTS, count, "model outputs")
+        self.nodes = tuple(parse_node(node, count) for node in graph.tables(_NODES))
+        tables = parse_tables(graph.tables(_TENSORS))
+        self.tensors = _entries(tables, self.nodes, self.version, data)
         _note_problems(self.tensors, tables, max_decoded_bytes(len(data)))
         self.inputs = tuple(self.tensors[index] for index in inputs)
         self.outputs = tuple(self.tensors[index] for index in outputs)
@@ -62,6 +58,17 @@ def read_ms(data: memoryview) -> list[Tensor]:
         if entry.problem:
             entry.read()
     return [entry.read() for entry in constants]
+
+
+def with_outputs(data: memoryview, indices: Sequence[int]) -> bytes:
+    """A copy of a model that lists these tensors as its outputs, and keeps every other byte."""
+    field = Table.root(data, "model").position(_OUTPUTS)
+    if not field:
+        raise FormatError("the graph has no outputs")
+    padding = bytes(-len(data) % 4)
+    distance = struct.pack("<I", len(data) + len(padding) - field)
+    vector = struct.pack(f"<{len(indices) + 1}I", len(indices), *indices)
+    return b"".join([data[:field], distance, data[field + 4 :], padding, vector])
 
 
 def _check_identifier(data: memoryview) -> None:
@@ -80,17 +87,17 @@ def _check_identifier(data: memoryview) -> None:
     )
 
 
-def _check_graph(graph: Any) -> None:
-    if graph.Encrypt() == 1:
+def _check_graph(graph: Table) -> None:
+    if graph.scalar(_ENCRYPT, "B") == 1:
         raise FormatError("the model is encrypted, which is not supported")
-    if graph.Obfuscate():
+    if graph.scalar(_OBFUSCATE, "?"):
         raise FormatError(
             "the model is obfuscated (its graph is encrypted), which is not supported"
         )
-    if graph.AllTensorsIsNone():
+    if not graph.position(_TENSORS):
         raise FormatError("the model is damaged: it has no list of tensors")
-    check_limit(graph.AllTensorsLength(), MAX_TENSORS, "tensors in a file")
-    check_limit(graph.NodesLength(), MAX_NODES, "nodes in a model")
+    check_limit(graph.count(_TENSORS), MAX_TENSORS, "tensors in a file")
+    check_limit(graph.count(_NODES), MAX_NODES, "nodes in a model")
 
 
 def _entries(

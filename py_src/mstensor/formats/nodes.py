@@ -1,12 +1,11 @@
 """A model's nodes, and the names of their operators."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from flatbuffers.table import Table
+import numpy as np
 
 from ..errors import FormatError
-from .flatbuffer import Verifier
+from .flatbuffer import Table
 
 # The members of the schema's PrimitiveType union, whose tags count from 1.
 _OPERATORS = """
@@ -42,6 +41,10 @@ ScatterElements Triu Tril AdamWeightDecay FillV2
 """
 OPERATOR_NAMES = dict(enumerate(_OPERATORS.split(), 1))
 
+# The slots of the schema's CNode, and of its Primitive.
+_NAME, _PRIMITIVE, _INPUTS, _OUTPUTS, _QUANT_TYPE = 0, 2, 3, 4, 5
+_TAG, _ATTRIBUTES = 0, 1
+
 
 @dataclass(frozen=True, slots=True)
 class Node:
@@ -53,30 +56,26 @@ class Node:
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
     quant_type: int
-    # The operator's attributes, unchecked: read them under `flatbuffer.bounds_checked`.
-    table: Table | None
+    # The operator's attributes.
+    table: Table
 
 
-def parse_node(node: Any, verifier: Verifier, tensor_count: int) -> Node:
-    verifier.check_table(node)
-    name, primitive = verifier.text(node, 0), node.Primitive()
-    tag, operator = (primitive.Tag(), primitive.Value()) if primitive else (0, None)
-    if operator:
-        verifier.check_table(operator)
-    subject = f"node {name!r}"
+def parse_node(node: Table, tensor_count: int) -> Node:
+    name, primitive = node.text(_NAME), node.table(_PRIMITIVE)
+    tag, subject = primitive.scalar(_TAG, "B"), f"node {name!r}"
     return Node(
         name=name,
         type=OPERATOR_NAMES.get(tag, f"Operator{tag}"),
         tag=tag,
-        inputs=tensor_indices(node.InputIndexAsNumpy(), verifier, tensor_count, subject),
-        outputs=tensor_indices(node.OutputIndexAsNumpy(), verifier, tensor_count, subject),
-        quant_type=node.QuantType(),
-        table=operator._tab if operator else None,
+        inputs=tensor_indices(node, _INPUTS, tensor_count, subject),
+        outputs=tensor_indices(node, _OUTPUTS, tensor_count, subject),
+        quant_type=node.scalar(_QUANT_TYPE, "i"),
+        table=primitive.table(_ATTRIBUTES),
     )
 
 
-def tensor_indices(vector: Any, verifier: Verifier, count: int, subject: str) -> tuple[int, ...]:
-    indices = tuple(verifier.vector(vector).tolist())
+def tensor_indices(table: Table, slot: int, count: int, subject: str) -> tuple[int, ...]:
+    indices = tuple(np.frombuffer(table.view(slot, 4), "<u4").tolist())
     if indices and max(indices) >= count:
         raise FormatError(f"{subject}: expected tensor indices below {count}, got {max(indices)}")
     return indices

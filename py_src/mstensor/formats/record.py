@@ -15,8 +15,7 @@ from ..limits import MAX_AXIS_LENGTH, MAX_QUANT_PARAMS, MAX_RANK, max_decoded_by
 from ..quant_param import QuantParam
 from ..tensor import Tensor, as_tensor
 from . import bit_coding, weights
-from .flatbuffer import Verifier, bounds_checked
-from .generated import model_generated as schema
+from .flatbuffer import Table
 from .names import check_name
 from .refusals import check_limit, naming
 from .sources import load
@@ -197,13 +196,11 @@ def read_record(data: memoryview) -> list[Tensor]:
 
 
 def _parse(data: memoryview) -> TensorTable:
-    with bounds_checked("record"):
-        # A record has no identifier, so these rules are all that tells it from other bytes.
-        root = int.from_bytes(data[:4], "little")
-        if not 4 <= root < len(data) or root % 4 or bytes(data[4:8]) == b"MSL2":
-            raise FormatError(f"expected a tensor record, got {bytes(data[:8])!r} at its start")
-        tensor = schema.Tensor.GetRootAs(data, 0)  # type: ignore[arg-type]
-        return parse_tables([tensor], Verifier(data))[0]
+    # A record has no identifier, so these rules are all that tells it from other bytes.
+    root = int.from_bytes(data[:4], "little")
+    if not 4 <= root < len(data) or root % 4 or bytes(data[4:8]) == b"MSL2":
+        raise FormatError(f"expected a tensor record, got {bytes(data[:8])!r} at its start")
+    return parse_tables([Table.root(data, "record")])[0]
 
 
 def _to_tensor(table: TensorTable, quant_axis: int | None) -> Tensor:

@@ -1,7 +1,8 @@
 """The schema's Tensor table, which models and records share, as plain values."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import flatbuffers
@@ -10,27 +11,34 @@ import numpy as np
 from ..dtypes import Array, DataType, Format
 from ..limits import MAX_QUANT_PARAMS, MAX_RANK, MAX_TENSORS
 from ..quant_param import QuantParam
-from .flatbuffer import Verifier, columns, extent
-from .generated import model_generated as schema
+from .flatbuffer import Table
 from .refusals import check_limit
 
-_QUANT_PARAMS_SLOT, _NAME_SLOT = 7, 9
-# In slot order: our name for the field, how it is stored, and its generated writer.
-_QUANT_FIELDS: dict[str, tuple[str, Callable[[Any, Any], None]]] = {
-    "scale": ("<f8", schema.QuantParamAddScale),
-    "zero_point": ("<i4", schema.QuantParamAddZeroPoint),
-    "min": ("<f8", schema.QuantParamAddMin),
-    "max": ("<f8", schema.QuantParamAddMax),
-    "narrow_range": ("?", schema.QuantParamAddNarrowRange),
-    "num_bits": ("<i4", schema.QuantParamAddNumBits),
-    "inited": ("?", schema.QuantParamAddInited),
-    "var_corr": ("<f4", schema.QuantParamAddVarCorr),
-    "mean_corr": ("<f4", schema.QuantParamAddMeanCorr),
-    "dst_dtype": ("<i4", schema.QuantParamAddDstDtype),
-    "round_type": ("<i4", schema.QuantParamAddRoundType),
-    "multiplier": ("<i4", schema.QuantParamAddMultiplier),
+# The slots of the schema's Tensor.
+_NODE_TYPE, _DATA_TYPE, _DIMS, _FORMAT, _REF_COUNT, _OFFSET, _DATA = range(7)
+_QUANT_PARAMS, _QUANT_CLUSTERS, _NAME, _HUFFMAN_CODED, _COMPRESS_TYPE, _EXTERNAL_DATA = range(7, 13)
+# The fields of its QuantParam in slot order, with their types.
+_QUANT_FIELDS = {
+    "scale": "d",
+    "zero_point": "i",
+    "min": "d",
+    "max": "d",
+    "narrow_range": "?",
+    "num_bits": "i",
+    "inited": "?",
+    "var_corr": "f",
+    "mean_corr": "f",
+    "dst_dtype": "i",
+    "round_type": "i",
+    "multiplier": "i",
 }
-_QUANT_COLUMNS = [(dtype, getattr(QuantParam(), key)) for key, (dtype, _) in _QUANT_FIELDS.items()]
+_QUANT_COLUMNS = [(code, getattr(QuantParam(), name)) for name, code in _QUANT_FIELDS.items()]
+_WRITERS = {
+    "?": flatbuffers.Builder.PrependBoolSlot,
+    "i": flatbuffers.Builder.PrependInt32Slot,
+    "f": flatbuffers.Builder.PrependFloat32Slot,
+    "d": flatbuffers.Builder.PrependFloat64Slot,
+}
 _DATA_TYPES: dict[int, DataType] = {member.value: member for member in DataType}
 _FORMATS: dict[int, Format] = {member.value: member for member in Format}
 
@@ -61,43 +69,37 @@ class TensorTable:
     external_data: tuple[ExternalData, ...] = ()
 
 
-def parse_tables(tensors: Sequence[Any], verifier: Verifier) -> list[TensorTable]:
-    """Copy out the accessors' fields; `data` stays a view. Call it under `bounds_checked`."""
-    for tensor in tensors:
-        verifier.check_table(tensor)
-    params = sum(extent(tensor, _QUANT_PARAMS_SLOT)[1] for tensor in tensors)
+def parse_tables(tensors: Sequence[Table]) -> list[TensorTable]:
+    """Copy out the fields; `data` stays a view."""
+    params = sum(tensor.count(_QUANT_PARAMS) for tensor in tensors)
     check_limit(params, MAX_QUANT_PARAMS, "quant params in a file")
-    verifier.claim_tables(params)
-    return [_parse_table(tensor, verifier) for tensor in tensors]
+    return [_parse_table(tensor) for tensor in tensors]
 
 
 def build_table(builder: flatbuffers.Builder, table: TensorTable) -> Any:
     """Write the table and return its offset. Empty vectors are left out, as upstream does."""
     params = [_build_quant_param(builder, param) for param in table.quant_params]
     external = [_build_external_data(builder, entry) for entry in table.external_data]
+    clusters = table.quant_clusters
     offsets = {
-        schema.TensorAddData: table.data and builder.CreateByteVector(bytes(table.data)),
-        schema.TensorAddDims: table.dims
-        and builder.CreateNumpyVector(np.array(table.dims, np.int32)),
-        schema.TensorAddQuantParams: params and build_offsets(builder, params),
-        schema.TensorAddQuantClusters: (
-            table.quant_clusters.size and builder.CreateNumpyVector(table.quant_clusters)
-        ),
-        schema.TensorAddExternalData: external and build_offsets(builder, external),
-        schema.TensorAddName: builder.CreateString(table.name),
+        _DATA: table.data and builder.CreateByteVector(bytes(table.data)),
+        _DIMS: table.dims and builder.CreateNumpyVector(np.array(table.dims, np.int32)),
+        _QUANT_PARAMS: params and build_offsets(builder, params),
+        _QUANT_CLUSTERS: clusters.size and builder.CreateNumpyVector(clusters),
+        _EXTERNAL_DATA: external and build_offsets(builder, external),
+        _NAME: builder.CreateString(table.name),
     }
-    schema.TensorStart(builder)
-    for add, offset in offsets.items():
-        if offset:
-            add(builder, offset)
-    schema.TensorAddNodeType(builder, table.node_type)
-    schema.TensorAddDataType(builder, table.data_type)
-    schema.TensorAddFormat(builder, table.format)
-    schema.TensorAddRefCount(builder, table.ref_count)
-    schema.TensorAddOffset(builder, table.offset)
-    schema.TensorAddCompressType(builder, table.compress_type)
-    schema.TensorAddEnableHuffmanCode(builder, table.huffman_coded)
-    return schema.TensorEnd(builder)
+    builder.StartObject(_EXTERNAL_DATA + 1)
+    for slot, offset in offsets.items():
+        builder.PrependUOffsetTRelativeSlot(slot, offset or 0, 0)
+    builder.PrependInt32Slot(_NODE_TYPE, table.node_type, 0)
+    builder.PrependInt32Slot(_DATA_TYPE, table.data_type, 0)
+    builder.PrependInt32Slot(_FORMAT, table.format, 0)
+    builder.PrependInt32Slot(_REF_COUNT, table.ref_count, 0)
+    builder.PrependInt32Slot(_OFFSET, table.offset, 0)
+    builder.PrependInt32Slot(_COMPRESS_TYPE, table.compress_type, 0)
+    builder.PrependBoolSlot(_HUFFMAN_CODED, table.huffman_coded, False)
+    return builder.EndObject()
 
 
 def build_offsets(builder: flatbuffers.Builder, tables: Sequence[int]) -> Any:
@@ -107,59 +109,61 @@ def build_offsets(builder: flatbuffers.Builder, tables: Sequence[int]) -> Any:
     return builder.EndVector()
 
 
-def _parse_table(tensor: Any, verifier: Verifier) -> TensorTable:
-    dims = verifier.vector(tensor.DimsAsNumpy())
-    check_limit(dims.size, MAX_RANK, "axes in a tensor")
-    data_type, format = tensor.DataType(), tensor.Format()
+def _parse_table(tensor: Table) -> TensorTable:
+    check_limit(tensor.count(_DIMS), MAX_RANK, "axes in a tensor")
+    data_type, format = tensor.scalar(_DATA_TYPE, "i"), tensor.scalar(_FORMAT, "i")
     return TensorTable(
-        name=verifier.text(tensor, _NAME_SLOT),
+        name=tensor.text(_NAME),
         data_type=_DATA_TYPES.get(data_type, data_type),
-        dims=tuple(dims.tolist()),
+        dims=tensor.numbers(_DIMS, "i"),
         format=_FORMATS.get(format, format),
-        data=verifier.vector(tensor.DataAsNumpy()).data,
-        quant_params=_parse_quant_params(tensor, verifier),
-        node_type=tensor.NodeType(),
-        ref_count=tensor.RefCount(),
-        offset=tensor.Offset(),
-        quant_clusters=verifier.vector(tensor.QuantClustersAsNumpy()).astype(np.float32),
-        huffman_coded=tensor.EnableHuffmanCode(),
-        compress_type=tensor.CompressType(),
-        external_data=_parse_external_data(tensor, verifier),
+        data=tensor.view(_DATA),
+        quant_params=_parse_quant_params(tensor),
+        node_type=tensor.scalar(_NODE_TYPE, "i"),
+        ref_count=tensor.scalar(_REF_COUNT, "i"),
+        offset=tensor.scalar(_OFFSET, "i"),
+        quant_clusters=np.frombuffer(tensor.view(_QUANT_CLUSTERS, 4), "<f4").copy(),
+        huffman_coded=tensor.scalar(_HUFFMAN_CODED, "?", False),
+        compress_type=tensor.scalar(_COMPRESS_TYPE, "i"),
+        external_data=_parse_external_data(tensor),
     )
 
 
-def _parse_quant_params(tensor: Any, verifier: Verifier) -> tuple[QuantParam, ...]:
-    start, count = extent(tensor, _QUANT_PARAMS_SLOT)
-    if not count:
+def _parse_quant_params(tensor: Table) -> tuple[QuantParam, ...]:
+    if not tensor.count(_QUANT_PARAMS):
         return ()
-    found = dict(
-        zip(_QUANT_FIELDS, columns(verifier.data, start, count, _QUANT_COLUMNS), strict=True)
-    )
-    return tuple(map(QuantParam, *(found[each.name].tolist() for each in fields(QuantParam))))
+    columns = tensor.columns(_QUANT_PARAMS, _QUANT_COLUMNS)
+    # A model has one for each channel. Filled field by field, they skip QuantParam's checks, which
+    # whatever the table holds would pass, and which would be most of the time to open it.
+    params = tuple([object.__new__(QuantParam) for _ in columns[0]])
+    for name, column in zip(_QUANT_FIELDS, columns, strict=True):
+        deque(map(getattr(QuantParam, name).__set__, params, column.tolist()), maxlen=0)
+    return params
 
 
-def _parse_external_data(tensor: Any, verifier: Verifier) -> tuple[ExternalData, ...]:
-    count = tensor.ExternalDataLength()
-    check_limit(count, MAX_TENSORS, "external data entries")
-    verifier.claim_tables(count)
+def _parse_external_data(tensor: Table) -> tuple[ExternalData, ...]:
+    if not tensor.position(_EXTERNAL_DATA):
+        return ()
+    check_limit(tensor.count(_EXTERNAL_DATA), MAX_TENSORS, "external data entries")
     return tuple(
-        ExternalData(verifier.text(each, 0), verifier.text(each, 1), each.Offset(), each.Length())
-        for each in map(tensor.ExternalData, range(count))
+        ExternalData(each.text(0), each.text(1), each.scalar(2, "q"), each.scalar(3, "q", -1))
+        for each in tensor.tables(_EXTERNAL_DATA, shared=False)
     )
 
 
 def _build_quant_param(builder: flatbuffers.Builder, param: QuantParam) -> Any:
-    schema.QuantParamStart(builder)
-    for name, (_, add) in _QUANT_FIELDS.items():
-        add(builder, getattr(param, name))
-    return schema.QuantParamEnd(builder)
+    builder.StartObject(len(_QUANT_FIELDS))
+    for slot, name in enumerate(_QUANT_FIELDS):
+        code, default = _QUANT_COLUMNS[slot]
+        _WRITERS[code](builder, slot, getattr(param, name), default)
+    return builder.EndObject()
 
 
 def _build_external_data(builder: flatbuffers.Builder, entry: ExternalData) -> Any:
-    check_sum, location = map(builder.CreateString, (entry.check_sum, entry.location))
-    schema.ExternalDataStart(builder)
-    schema.ExternalDataAddCheckSum(builder, check_sum)
-    schema.ExternalDataAddLocation(builder, location)
-    schema.ExternalDataAddOffset(builder, entry.offset)
-    schema.ExternalDataAddLength(builder, entry.length)
-    return schema.ExternalDataEnd(builder)
+    texts = [builder.CreateString(each) for each in (entry.check_sum, entry.location)]
+    builder.StartObject(len(entry))
+    for slot, text in enumerate(texts):
+        builder.PrependUOffsetTRelativeSlot(slot, text, 0)
+    builder.PrependInt64Slot(2, entry.offset, 0)
+    builder.PrependInt64Slot(3, entry.length, -1)
+    return builder.EndObject()

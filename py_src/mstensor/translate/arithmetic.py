@@ -1,12 +1,11 @@
 """Casts and element-wise nodes. Small operands that are known are computed here and now."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from ..dtypes import DATA_TYPES, Array
+from ..dtypes import DATA_TYPES
 from ..errors import FormatError
 from .dims import broadcast, product
+from .folding import fold, fold_cast
 from .graph import BOOL, FLOAT, INT32, INT64, MAX_TRACKED_ELEMENTS, Attribute, DType, Value, emit
 from .layout import as_stored_like, inverse, transpose
 
@@ -31,25 +30,6 @@ TYPES: dict[DType, tuple[int, DType]] = {
 # The same types by their number in a model file.
 NUMBERED_TYPES: dict[int, DType] = {DATA_TYPES[dtype]: dtype for dtype in TYPES}
 _COMPARISONS = frozenset({"Equal", "Less", "LessOrEqual", "Greater"})
-# What computed shapes are made of. Each gives in float64, once rounded, what the engine would.
-_FOLDS: dict[str, Callable[..., Array]] = {
-    "Abs": np.abs,
-    "Add": np.add,
-    "Ceil": np.ceil,
-    "Div": np.divide,
-    "Equal": np.equal,
-    "Floor": np.floor,
-    "Greater": np.greater,
-    "Less": np.less,
-    "LessOrEqual": np.less_equal,
-    "Max": np.maximum,
-    "Min": np.minimum,
-    "Mod": np.fmod,
-    "Mul": np.multiply,
-    "Neg": np.negative,
-    "Sub": np.subtract,
-    "Where": np.where,
-}
 
 
 def cast(x: Value, dtype: DType) -> Value:
@@ -62,10 +42,8 @@ def cast(x: Value, dtype: DType) -> Value:
     if x.transposed:
         return transpose(cast(x.transposed[0], dtype), x.transposed[1])
     # A large constant is left to the engine, so that a few nodes cannot multiply a file's size.
-    if x.data is not None and x.known is not None and (x.dtype.kind != "f" or dtype.kind == "f"):
-        return x.graph.constant(x.data.astype(dtype))
-    result = emit("Cast", [x], x.dims, dtype=dtype, known=x.known, to=TYPES[dtype][0])
-    if np.can_cast(x.dtype, dtype) and dtype != np.float64:
+    result = emit("Cast", [x], x.dims, dtype=dtype, known=fold_cast(x, dtype), to=TYPES[dtype][0])
+    if result.data is None and np.can_cast(x.dtype, dtype) and dtype != np.float64:
         result.widened = x
     return result
 
@@ -120,9 +98,5 @@ def _broadcasting(
             stored_dims = [dims[axis] for axis in inverse(order)]
             result = emit(op, stored, stored_dims, dtype=dtype, known=None, **attributes)
             return transpose(result, order)
-    known = None
-    arrays = [operand.known for operand in operands if operand.known is not None]
-    foldable = op in _FOLDS and len(arrays) == len(operands)
-    if foldable and (product(dims) or 0) <= MAX_TRACKED_ELEMENTS:
-        known = np.where(np.isnan(sum(map(np.abs, arrays))), np.nan, _FOLDS[op](*arrays))
+    known = fold(op, operands) if (product(dims) or 0) <= MAX_TRACKED_ELEMENTS else None
     return emit(op, operands, dims, dtype=dtype, known=known, **attributes)

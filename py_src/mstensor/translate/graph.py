@@ -22,7 +22,6 @@ FLOAT: DType = np.dtype("float32")
 
 # Enough for a list of pads, the longest parameter that an operator takes.
 MAX_TRACKED_ELEMENTS = 2 * MAX_RANK
-_EXACT_IN_FLOAT64 = 2**53
 
 
 class Node(NamedTuple):
@@ -41,8 +40,8 @@ class Value:
     id: int
     dtype: DType
     dims: Dims | None
-    # The elements of a small tensor as float64, with NaN for those not yet known. Computed shapes
-    # are followed through these.
+    # The elements of a small tensor as Python's numbers, which hold any type exactly, with None for
+    # those not yet known. Computed shapes are followed through these.
     known: Array | None = None
     # The value that this is a transposition or a lossless cast of, so that either can be undone.
     transposed: "tuple[Value, tuple[int, ...]] | None" = None
@@ -88,7 +87,7 @@ class Graph:
         known = None
         if 0 < data.size <= MAX_TRACKED_ELEMENTS or data.shape == (0,):
             key = (data.dtype, data.shape, data.tobytes())
-            known = data.astype(np.float64)
+            known = data.astype(object)
         id = self.identify(("unique", len(self._ids)) if key is None else ("constant", key))
         self.constants.setdefault(id, data)
         return Value(self, id, data.dtype, checked_dims(data.shape, data.dtype), known)
@@ -111,8 +110,8 @@ def emit(
     assert first is not None
     dtype = first.dtype if dtype is None else dtype
     if known is not None:
-        known = _as_stored(np.asarray(known, np.float64), dtype)
-        if not np.isnan(known).any():
+        known = np.asarray(known, object)
+        if None not in known.ravel().tolist():
             return first.graph.constant(known.astype(dtype))
     (value,) = emit_many(op, inputs, [(dtype, dims)], **attributes)
     if known is not None and known.size <= MAX_TRACKED_ELEMENTS:
@@ -159,15 +158,3 @@ def position(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise FormatError(f"expected an axis of a tensor of rank {rank}, got {axis}")
     return axis % rank
-
-
-def _as_stored(known: Array, dtype: DType) -> Array:
-    """The numbers as `dtype` holds them, and NaN where only the engine can tell."""
-    if dtype.kind == "f":
-        return known.astype(dtype).astype(np.float64)
-    if dtype == BOOL:
-        return np.where(np.isnan(known), np.nan, known != 0)
-    limits = np.iinfo(dtype)
-    whole = np.trunc(known)
-    fits = (whole >= limits.min) & (whole <= limits.max) & (np.abs(whole) < _EXACT_IN_FLOAT64)
-    return np.where(fits, whole, np.nan)

@@ -1,18 +1,18 @@
 """Walks a model's nodes, translating each, and gathers everything that stands in the way."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..dtypes import DataType
+from ..dtypes import Array, DataType
 from ..errors import FormatError, label
 from ..formats.ms import ModelFile, Node, TensorEntry
 from . import operators  # noqa: F401
 from .arithmetic import NUMBERED_TYPES, carried, cast
 from .graph import FLOAT, Graph, Value, checked_dims
+from .order import running_order
 from .registry import OPERATORS, read_attributes
 
 # Quant types whose activations are quantised too: aware training, post training, all and dynamic.
@@ -21,6 +21,9 @@ _WEIGHTS_ONLY = frozenset({0, 2, 4})
 _QUANTISED_TYPES = (DataType.NUMBER_TYPE_INT8, DataType.NUMBER_TYPE_UINT8)
 _TRAINING_MARKS = ("Grad", "Backprop", "CrossEntropy", "Loss", "Adam", "Momentum", "SGD")
 _NODES_NAMED = 3
+
+# One model's decoded weights. Given to `lower` again, it saves decoding them again.
+Decoded: TypeAlias = dict[Hashable, Array]
 
 
 class Lowered(NamedTuple):
@@ -34,19 +37,21 @@ def declared_shape(entry: TensorEntry) -> tuple[int, ...]:
     return entry.shape or ()
 
 
-def lower(model: ModelFile, input_shapes: Sequence[Sequence[int]]) -> Lowered:
+def lower(
+    model: ModelFile, input_shapes: Sequence[Sequence[int]], decoded: Decoded | None = None
+) -> Lowered:
     """The graph for inputs of these shapes, in which -1 is a dynamic axis.
 
     Every other shape is inferred, since those in the file hold for its own input shapes only.
     """
     # Folding meets overflow and NaN where the engine would, and leaves those to it.
     with np.errstate(all="ignore"):
-        return _Lowering(model).run(input_shapes)
+        return _Lowering(model, {} if decoded is None else decoded).run(input_shapes)
 
 
 class _Lowering:
-    def __init__(self, model: ModelFile) -> None:
-        self.model = model
+    def __init__(self, model: ModelFile, decoded: Decoded) -> None:
+        self.model, self.decoded = model, decoded
         self.graph = Graph()
         # By tensor index. None marks a tensor whose own problem has been noted.
         self.values: dict[int, Value | None] = {}
@@ -60,7 +65,7 @@ class _Lowering:
         if not model.outputs:
             self.note("the graph has no outputs")
         inputs = [self.input(*each) for each in zip(model.inputs, input_shapes, strict=True)]
-        for node in self.running_order():
+        for node in self.checked_order():
             self.translate(node)
         given = {entry.index: value for entry, value in zip(model.inputs, inputs, strict=True)}
         outputs = [given.get(entry.index) or self.output(entry) for entry in model.outputs]
@@ -111,43 +116,27 @@ class _Lowering:
 
     def constant(self, entry: TensorEntry) -> Value:
         if entry.is_constant:
-            return self.graph.constant(entry.real_values_in_place())
+            if entry.index not in self.decoded:
+                self.decoded[entry.index] = entry.real_values_in_place()
+            return self.graph.constant(self.decoded[entry.index])
         if entry.shape is None or min(entry.shape) != 0:
             raise FormatError("it has no data, and no node computes it")
         dtype = NUMBERED_TYPES.get(entry.dtype, FLOAT)
         checked_dims(entry.shape, dtype)
         return self.graph.constant(np.empty(entry.shape, dtype))
 
-    def running_order(self) -> Iterator[Node]:
-        """The nodes, each after those that it reads from. A file need not list them so."""
-        nodes = self.model.nodes
+    def checked_order(self) -> list[Node]:
         computed = set(self.values)
-        for node in nodes:
+        for node in self.model.nodes:
             for index in node.outputs:
                 if index in computed:
                     self.note(f"{label(self.model.tensors[index].name)} has two sources", node)
                 computed.add(index)
-        readers: dict[int, list[int]] = defaultdict(list)
-        waiting = [0] * len(nodes)
-        for number, node in enumerate(nodes):
-            for index in set(node.inputs):
-                if index in computed and index not in self.values:
-                    readers[index].append(number)
-                    waiting[number] += 1
-        ready = [number for number, count in enumerate(waiting) if not count]
-        while ready:
-            node = nodes[heapq.heappop(ready)]
-            yield node
-            for index in node.outputs:
-                for number in readers.pop(index, ()):
-                    waiting[number] -= 1
-                    if not waiting[number]:
-                        heapq.heappush(ready, number)
-        stuck = [node for node, count in zip(nodes, waiting, strict=True) if count]
+        ordered, stuck = running_order(self.model)
         if stuck:
             self.note("the graph has a cycle", *stuck)
-            self.values.update(dict.fromkeys(readers))
-            yield from stuck
+            self.values.update((index, None) for node in stuck for index in node.outputs)
+        return ordered + stuck
 
     def translate(self, node: Node) -> None:
         try:
@@ -163,7 +152,7 @@ class _Lowering:
         quantisation = self.quantisation_problem(node)
         if quantisation:
             self.note(quantisation, node)
-        op = OPERATORS.get(node.tag)
+        op = OPERATORS.get(node.type)
         if op is None:
             self.note(_unknown_operator(node), node)
             return []

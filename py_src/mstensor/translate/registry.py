@@ -1,22 +1,21 @@
 """The table of operators, and how their attributes are read from a file."""
 
-import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import Parameter, signature
 from typing import Any, TypeAlias, TypeVar
 
 from ..errors import FormatError
+from ..formats.flatbuffer import Table
 from .graph import Value
 
-# Reads one attribute, given the file and where the field is in it, or None if it is not stored.
-Field: TypeAlias = Callable[[Any, int | None], object]
+# Reads one attribute, given the operator's table and the slot.
+Field: TypeAlias = Callable[[Table, int], object]
 Translator = TypeVar("Translator", bound=Callable[..., Value | Sequence[Value]])
 
 _MAX_INPUTS = 2**16
-# Nodes may share a table, so these keep the work linear in the size of the file.
+# Nodes may share a table, so this keeps the work linear in the size of the file.
 _MAX_LIST_LENGTH = 1024
-_MAX_SLOTS = 64
 # A device narrows every attribute to 32 bits.
 _INTEGERS = range(-(2**31), 2**31)
 
@@ -30,11 +29,11 @@ class Operator:
     keywords: frozenset[str]
 
 
-OPERATORS: dict[int, Operator] = {}
+OPERATORS: dict[str, Operator] = {}
 
 
-def operator(tag: int, name: str, /, **fields: Field) -> Callable[[Translator], Translator]:
-    """Declare an operator by its union tag, with its attributes in slot order.
+def operator(name: str, /, **fields: Field) -> Callable[[Translator], Translator]:
+    """Declare an operator by its name in the schema, with its attributes in slot order.
 
     The function takes the node's inputs by position, and by keyword the attributes that it uses
     and, if it asks, `output_count` and the first input's `input_format`. It raises FormatError for
@@ -48,53 +47,35 @@ def operator(tag: int, name: str, /, **fields: Field) -> Callable[[Translator], 
         variadic = any(each.kind is Parameter.VAR_POSITIONAL for each in parameters)
         counts = range(least, (_MAX_INPUTS if variadic else len(inputs)) + 1)
         keywords = frozenset(each.name for each in parameters if each.kind is each.KEYWORD_ONLY)
-        OPERATORS[tag] = Operator(name, fields, translate, counts, keywords)
+        OPERATORS[name] = Operator(name, fields, translate, counts, keywords)
         return translate
 
     return register
 
 
-def read_attributes(op: Operator, table: Any) -> tuple[dict[str, object], list[str]]:
+def read_attributes(op: Operator, table: Table) -> tuple[dict[str, object], list[str]]:
     """The attributes of a node, and what is wrong with them."""
     values: dict[str, object] = {}
     problems: list[str] = []
-    try:
-        stored = {} if table is None else _stored_fields(table)
-        for slot, (name, read) in enumerate(op.fields.items()):
-            try:
-                values[name] = read(table and table.Bytes, stored.pop(slot, None))
-            except FormatError as error:
-                problems.append(f"{name} {error}")
-    except (struct.error, OverflowError):
-        return values, ["its attributes are damaged"]
-    return values, problems + [f"unknown attribute in slot {slot}" for slot in stored]
-
-
-def _stored_fields(table: Any) -> dict[int, int]:
-    vtable = table.Pos - struct.unpack_from("<i", table.Bytes, table.Pos)[0]
-    slots = struct.unpack_from("<H", table.Bytes, vtable)[0] // 2 - 2
-    if vtable < 0 or not 0 <= slots <= _MAX_SLOTS:
-        raise struct.error
-    offsets = struct.unpack_from(f"<{slots}H", table.Bytes, vtable + 4)
-    return {slot: table.Pos + offset for slot, offset in enumerate(offsets) if offset}
+    for slot, (name, read) in enumerate(op.fields.items()):
+        try:
+            values[name] = read(table, slot)
+        except FormatError as error:
+            problems.append(f"{name} {error}")
+    unknown = [slot for slot in table.stored_slots() if slot >= len(op.fields)]
+    return values, problems + [f"unknown attribute in slot {slot}" for slot in unknown]
 
 
 def _scalar(code: str, default: object) -> Field:
-    def read(buffer: Any, at: int | None) -> object:
-        return default if at is None else _narrow(struct.unpack_from(f"<{code}", buffer, at))[0]
-
-    return read
+    return lambda table, slot: _narrow((table.scalar(slot, code, default),))[0]
 
 
-def _vector(code: str) -> Callable[[Any, int | None], tuple[Any, ...]]:
-    def read(buffer: Any, at: int | None) -> tuple[Any, ...]:
-        if at is None:
-            return ()
-        start = at + struct.unpack_from("<I", buffer, at)[0]
-        (count,) = struct.unpack_from("<I", buffer, start)
+def _vector(code: str) -> Callable[[Table, int], tuple[Any, ...]]:
+    def read(table: Table, slot: int) -> tuple[Any, ...]:
+        count = table.count(slot)
         if count > _MAX_LIST_LENGTH:
             raise FormatError(f"has {count} entries, expected at most {_MAX_LIST_LENGTH}")
-        return _narrow(struct.unpack_from(f"<{count}{code}", buffer, start + 4))
+        return _narrow(table.numbers(slot, code))
 
     return read
 
@@ -127,19 +108,19 @@ def reals() -> Field:
 
 
 def text() -> Field:
-    return lambda buffer, at: bytes(_vector("B")(buffer, at)).decode(errors="replace")
+    return lambda table, slot: bytes(_vector("B")(table, slot)).decode(errors="replace")
 
 
 def ignored() -> Field:
     """An attribute that plays no part in the result."""
-    return lambda buffer, at: None
+    return lambda table, slot: None
 
 
 def only(field: Field, *accepted: object) -> Field:
     listed = ("one of " if accepted[1:] else "") + ", ".join(map(repr, accepted))
 
-    def read(buffer: Any, at: int | None) -> object:
-        value = field(buffer, at)
+    def read(table: Table, slot: int) -> object:
+        value = field(table, slot)
         if value not in accepted:
             raise FormatError(f"is {value!r}, expected {listed}")
         return value
@@ -150,8 +131,8 @@ def only(field: Field, *accepted: object) -> Field:
 def choice(*members: str) -> Field:
     """An enum of one byte whose members count from 0, read as the member's name."""
 
-    def read(buffer: Any, at: int | None) -> object:
-        number = 0 if at is None else struct.unpack_from("<b", buffer, at)[0]
+    def read(table: Table, slot: int) -> object:
+        number: int = table.scalar(slot, "b")
         if not 0 <= number < len(members):
             raise FormatError(f"has the unknown value {number}")
         return members[number]

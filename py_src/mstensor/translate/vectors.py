@@ -1,6 +1,5 @@
 """Shapes, axes and other short lists of integers, which may be computed while the model runs."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -35,7 +34,7 @@ def entries(x: Value, what: str) -> list[int | None]:
     known = indices(x, what).known
     if known is None:
         return [None] * length(x, what)
-    return [None if math.isnan(entry) else int(entry) for entry in known.ravel().tolist()]
+    return list(known.flat)
 
 
 def fixed(x: Value, what: str) -> list[int]:
@@ -56,7 +55,7 @@ def shape_of(x: Value) -> Value:
     if x.dims is None:
         return emit("Shape", [x], [None], dtype=INT64)
     stored, order = peel(x)
-    known = np.array([np.nan if each is None else each for each in stored.shape], np.float64)
+    known = np.array(stored.shape, object)
     return pick(emit("Shape", [stored], [x.rank], dtype=INT64, known=known), order)
 
 
@@ -91,7 +90,7 @@ def join(parts: Sequence[Value], axis: int = 0) -> Value:
     if len(dims) == 1 and total is not None and total <= MAX_TRACKED_ELEMENTS:
         known = np.concatenate(
             [
-                np.full(count, np.nan) if part.known is None else part.known
+                np.full(count, None) if part.known is None else part.known
                 for part, count in zip(stored, columns[0], strict=True)
             ]
         )
@@ -100,13 +99,11 @@ def join(parts: Sequence[Value], axis: int = 0) -> Value:
 
 def count_up(start: Value, limit: Value, step: Value) -> Value:
     bounds = [reshape(bound, []) for bound in (start, limit, step)]
-    known = [float(bound.known) for bound in bounds if bound.known is not None]
+    first, last, stride = (None if each.known is None else each.known.item() for each in bounds)
+    if stride == 0:
+        raise FormatError("expected a step other than 0")
     count = None
-    if len(known) == len(bounds) and all(map(math.isfinite, known)):
-        first, last, stride = known
-        if stride == 0:
-            raise FormatError("expected a step other than 0")
-        # Whether a range of floats has one more element is a matter of the engine's rounding.
-        if start.dtype.kind == "i":
-            count = max(math.ceil((last - first) / stride), 0)
+    # Whether a range of floats has one more element is a matter of the engine's rounding.
+    if start.dtype.kind == "i" and first is not None and last is not None and stride is not None:
+        count = max(-((first - last) // stride), 0)
     return emit("Range", bounds, [count])

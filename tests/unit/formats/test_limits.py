@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 
 from mstensor import QuantParam, limits
-from mstensor.formats.generated import model_generated as schema
 from mstensor.formats.tensor_table import TensorTable
 from tests import file_cases as cases
 from tests.paths import ROOT
@@ -48,19 +47,17 @@ def repeated(builder, table, count):
 
 def crowded(tensors=1, nodes=0, params=0, inputs=0):
     builder = flatbuffers.Builder()
-    schema.QuantParamStart(builder)
-    param_vector = repeated(builder, schema.QuantParamEnd(builder), params)
-    schema.TensorStart(builder)
-    schema.TensorAddQuantParams(builder, param_vector)
-    tensor_vector = repeated(builder, schema.TensorEnd(builder), tensors)
+
+    def table(offsets):
+        builder.StartObject(8)
+        for slot, offset in offsets.items():
+            builder.PrependUOffsetTRelativeSlot(slot, offset, 0)
+        return builder.EndObject()
+
+    tensor_vector = repeated(builder, table({7: repeated(builder, table({}), params)}), tensors)
     indices = builder.CreateNumpyVector(np.zeros(inputs, np.uint32))
-    schema.CNodeStart(builder)
-    schema.CNodeAddInputIndex(builder, indices)
-    node_vector = repeated(builder, schema.CNodeEnd(builder), nodes)
-    schema.MetaGraphStart(builder)
-    schema.MetaGraphAddAllTensors(builder, tensor_vector)
-    schema.MetaGraphAddNodes(builder, node_vector)
-    builder.Finish(schema.MetaGraphEnd(builder), b"MSL2")
+    node_vector = repeated(builder, table({3: indices}), nodes)
+    builder.Finish(table({6: node_vector, 7: tensor_vector}), b"MSL2")
     return bytes(builder.Output())
 
 

@@ -1,6 +1,5 @@
 import copy
 import json
-import re
 import subprocess
 
 import numpy as np
@@ -102,29 +101,6 @@ def test_unknown_enum_values_survive(tmp_path):
     record = TensorRecord.from_bytes(encoded_by_flatc(fields, tmp_path))
     assert (record.data_type, record.format) == (53, 77)
     assert decoded_by_flatc(record.to_bytes(), tmp_path) == fields
-
-
-def test_the_accessors_match_the_schema(tmp_path):
-    """By their calls into FlatBuffers, which stay the same from one flatc to the next."""
-    subprocess.run(
-        [
-            program_path("flatc"),
-            "--python",
-            "--gen-onefile",
-            "-o",
-            tmp_path,
-            ROOT / "schema/model.fbs",
-        ],
-        check=True,
-    )
-    folders = (tmp_path, ROOT / "py_src" / "mstensor" / "formats" / "generated")
-    fresh, committed = (
-        re.findall(
-            r"Prepend\w+Slot\(\s*\d+|Offset\(\d+", (folder / "model_generated.py").read_text()
-        )
-        for folder in folders
-    )
-    assert ["".join(call.split()) for call in committed] == fresh
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,14 @@ def described(value):
     ]
 
 
-@each_case
+def needs_no_resize(case):
+    declared = [entry.shape or () for entry in ModelFile(case.model).inputs]
+    return "resized" not in case.name or all(map(fits, declared, case.inputs))
+
+
+@pytest.mark.parametrize("case", list(filter(needs_no_resize, CASES)), ids=lambda case: case.name)
 def test_the_file_as_it_is(case):
     model = ModelFile(case.model)
-    if not all(map(fits, [entry.shape or () for entry in model.inputs], case.inputs)):
-        assert "resized" in case.name
-        return
     translated = to_onnx(case.model)
     case.check(run(translated, case.inputs))
     graph = onnx.load_from_string(translated).graph

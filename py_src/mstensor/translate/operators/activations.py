@@ -56,7 +56,6 @@ def activate(x: Value, fused: str) -> Value:
 
 
 @operator(
-    2,
     "Activation",
     activation_type=only(_TYPES, *_PLAIN, "ELU", "LEAKY_RELU", "HARD_TANH", "GELU"),
     alpha=real(),
@@ -87,7 +86,7 @@ def activation(
     return _PLAIN[activation_type](x)
 
 
-@operator(112, "PReLUFusion", channel_shared=flag())
+@operator("PReLUFusion", channel_shared=flag())
 def prelu(x: Value, slope: Value, *, channel_shared: bool) -> Value:
     count, channels = product(slope.shape), x.shape[x.axis(-1)]
     expected = 1 if channel_shared else channels

@@ -38,7 +38,6 @@ def _bias(bias: Value | None, channels: int) -> list[Value]:
 
 
 @operator(
-    35,
     "Conv2DFusion",
     format=ignored(),
     kernel_size=integers(),
@@ -92,7 +91,6 @@ def convolution(
 
 
 @operator(
-    36,
     "Conv2dTransposeFusion",
     format=ignored(),
     kernel_size=integers(),

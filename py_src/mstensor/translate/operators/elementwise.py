@@ -9,12 +9,12 @@ from ..vectors import fixed_one
 from .activations import FUSED, activate
 
 
-def _of_floats(tag: int, name: str) -> None:
-    operator(tag, name)(lambda x: apply(name, floats(x)))
+def _of_floats(name: str) -> None:
+    operator(name)(lambda x: apply(name, floats(x)))
 
 
-def _of_numbers(tag: int, name: str) -> None:
-    operator(tag, name)(lambda x: apply(name, numbers(x)))
+def _of_numbers(name: str) -> None:
+    operator(name)(lambda x: apply(name, numbers(x)))
 
 
 def _combine(op: str, a: Value, b: Value, **attributes: int) -> Value:
@@ -22,12 +22,12 @@ def _combine(op: str, a: Value, b: Value, **attributes: int) -> Value:
     return apply(op, a, b, **attributes)
 
 
-def _binary(tag: int, name: str, op: str, **attributes: int) -> None:
-    operator(tag, name)(lambda a, b: _combine(op, a, b, **attributes))
+def _binary(name: str, op: str, **attributes: int) -> None:
+    operator(name)(lambda a, b: _combine(op, a, b, **attributes))
 
 
-def _fused_binary(tag: int, name: str, op: str) -> None:
-    @operator(tag, name, activation_type=FUSED)
+def _fused_binary(name: str, op: str) -> None:
+    @operator(name, activation_type=FUSED)
     def translate(a: Value, b: Value, *, activation_type: str) -> Value:
         return activate(_combine(op, a, b), activation_type)
 
@@ -37,52 +37,52 @@ def _logical(op: str, *operands: Value) -> Value:
     return cast(apply(op, *(cast(operand, BOOL) for operand in operands)), operands[0].dtype)
 
 
-_of_numbers(1, "Abs")
-_of_numbers(101, "Neg")
-_of_floats(29, "Ceil")
-_of_floats(37, "Cos")
-_of_floats(178, "Erf")
-_of_floats(63, "Floor")
-_of_floats(79, "Log")
-_of_floats(116, "Reciprocal")
-_of_floats(125, "Round")
-_of_floats(133, "Sin")
-_of_floats(146, "Sqrt")
-_fused_binary(5, "AddFusion", "Add")
-_fused_binary(47, "DivFusion", "Div")
-_fused_binary(99, "MulFusion", "Mul")
-_fused_binary(152, "SubFusion", "Sub")
-_binary(90, "Maximum", "Max")
-_binary(96, "Minimum", "Min")
-_binary(98, "Mod", "Mod", fmod=1)
-_binary(53, "Equal", "Equal")
-_binary(71, "Greater", "Greater")
-_binary(77, "Less", "Less")
-_binary(78, "LessEqual", "LessOrEqual")
-operator(81, "LogicalAnd")(lambda a, b: _logical("And", a, b))
-operator(82, "LogicalNot")(lambda x: _logical("Not", x))
-operator(83, "LogicalOr")(lambda a, b: _logical("Or", a, b))
+_of_numbers("Abs")
+_of_numbers("Neg")
+_of_floats("Ceil")
+_of_floats("Cos")
+_of_floats("Erf")
+_of_floats("Floor")
+_of_floats("Log")
+_of_floats("Reciprocal")
+_of_floats("Round")
+_of_floats("Sin")
+_of_floats("Sqrt")
+_fused_binary("AddFusion", "Add")
+_fused_binary("DivFusion", "Div")
+_fused_binary("MulFusion", "Mul")
+_fused_binary("SubFusion", "Sub")
+_binary("Maximum", "Max")
+_binary("Minimum", "Min")
+_binary("Mod", "Mod", fmod=1)
+_binary("Equal", "Equal")
+_binary("Greater", "Greater")
+_binary("Less", "Less")
+_binary("LessEqual", "LessOrEqual")
+operator("LogicalAnd")(lambda a, b: _logical("And", a, b))
+operator("LogicalNot")(lambda x: _logical("Not", x))
+operator("LogicalOr")(lambda a, b: _logical("Or", a, b))
 
 
-@operator(126, "Rsqrt")
+@operator("Rsqrt")
 def rsqrt(x: Value) -> Value:
     return apply("Reciprocal", apply("Sqrt", floats(x)))
 
 
 # With any other base, scale or shift, devices do not compute what the fields describe.
-@operator(55, "ExpFusion", base=only(real(-1), -1), scale=only(real(1), 1), shift=only(real(), 0))
+@operator("ExpFusion", base=only(real(-1), -1), scale=only(real(1), 1), shift=only(real(), 0))
 def exp(x: Value) -> Value:
     return apply("Exp", floats(x))
 
 
-@operator(110, "PowFusion", scale=real(1), shift=real())
+@operator("PowFusion", scale=real(1), shift=real())
 def power(x: Value, exponent: Value, *, scale: float, shift: float) -> Value:
     base = floats(x) if scale == 1 else apply("Mul", floats(x), scale)
     base = base if shift == 0 else apply("Add", base, shift)
     return apply("Pow", base, cast(exponent, x.dtype))
 
 
-@operator(52, "Eltwise", mode=choice("PROD", "SUM", "MAXIMUM"))
+@operator("Eltwise", mode=choice("PROD", "SUM", "MAXIMUM"))
 def eltwise(a: Value, b: Value, *, mode: str) -> Value:
     return _combine({"PROD": "Mul", "SUM": "Add", "MAXIMUM": "Max"}[mode], a, b)
 
@@ -93,12 +93,12 @@ def numbered_type(number: int) -> DType:
     return NUMBERED_TYPES[number]
 
 
-@operator(28, "Cast")
+@operator("Cast")
 def cast_to(x: Value, type_number: Value) -> Value:
     return carried(cast(x, numbered_type(fixed_one(type_number, "the type"))))
 
 
-@operator(168, "Where")
+@operator("Where")
 def where(condition: Value, a: Value | None = None, b: Value | None = None) -> Value:
     truth = cast(condition, BOOL)
     if a is None:

@@ -11,7 +11,7 @@ from ..registry import integer, operator
 from ..vectors import count_up, fixed_one, indices, pick, size_of
 
 
-@operator(69, "Gather")
+@operator("Gather")
 def gather(x: Value, places: Value, axis_number: Value) -> Value:
     axis, data = x.axis(fixed_one(axis_number, "the axis")), places.data
     places = indices(places, "the indices")
@@ -31,7 +31,7 @@ def gather(x: Value, places: Value, axis_number: Value) -> Value:
     return select(mask, y, scalar(y, 0))
 
 
-@operator(210, "GatherD")
+@operator("GatherD")
 def gather_elements(x: Value, axis_number: Value, places: Value) -> Value:
     agree([x.rank, places.rank], "the ranks of the input and the indices")
     axis = x.axis(fixed_one(axis_number, "the axis"))
@@ -46,12 +46,12 @@ def _addressed_dims(x: Value, places: Value) -> tuple[int | None, ...]:
     return (*places.shape[:-1], *x.shape[depth:])
 
 
-@operator(70, "GatherNd")
+@operator("GatherNd")
 def gather_nd(x: Value, places: Value) -> Value:
     return emit("GatherND", [x, indices(places, "the indices")], _addressed_dims(x, places))
 
 
-@operator(171, "ScatterNdUpdate")
+@operator("ScatterNdUpdate")
 def scatter_nd(x: Value, places: Value, updates: Value) -> Value:
     dims = _addressed_dims(x, places)
     agree([len(dims), updates.rank], "the ranks of the updates and the parts that they replace")
@@ -61,7 +61,7 @@ def scatter_nd(x: Value, places: Value, updates: Value) -> Value:
     return emit("ScatterND", [x, indices(places, "the indices"), updates], x.shape)
 
 
-@operator(105, "OneHot", axis=integer())
+@operator("OneHot", axis=integer())
 def one_hot(
     places: Value, depth: Value, values: Value, off: Value | None = None, *, axis: int
 ) -> Value:

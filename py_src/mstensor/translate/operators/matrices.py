@@ -39,7 +39,7 @@ def _with_bias(y: Value, biases: list[Value]) -> Value:
     return apply("Add", y, *biases) if biases else y
 
 
-@operator(89, "MatMulFusion", transpose_a=flag(), transpose_b=flag(), activation_type=FUSED)
+@operator("MatMulFusion", transpose_a=flag(), transpose_b=flag(), activation_type=FUSED)
 def matmul(
     a: Value,
     b: Value,
@@ -52,9 +52,7 @@ def matmul(
     return activate(_multiply(a, b, bias, transpose_a, transpose_b), activation_type)
 
 
-@operator(
-    67, "FullConnection", has_bias=flag(), use_axis=flag(), axis=integer(), activation_type=FUSED
-)
+@operator("FullConnection", has_bias=flag(), use_axis=flag(), axis=integer(), activation_type=FUSED)
 def full_connection(
     x: Value,
     weight: Value,
@@ -93,7 +91,7 @@ def _along(x: Value, parameter: Value, axis: int) -> Value:
     return unsqueeze(parameter, range(parameter.rank, x.rank - axis))
 
 
-@operator(127, "ScaleFusion", axis=integer(), activation_type=FUSED)
+@operator("ScaleFusion", axis=integer(), activation_type=FUSED)
 def scale(
     x: Value, factor: Value, offset: Value | None = None, *, axis: int, activation_type: str
 ) -> Value:
@@ -103,6 +101,6 @@ def scale(
     return activate(y, activation_type)
 
 
-@operator(23, "BiasAdd", format=ignored())
+@operator("BiasAdd", format=ignored())
 def bias_add(x: Value, bias: Value) -> Value:
     return apply("Add", *unify(numbers(x), _along(x, reshape(bias, [-1]), x.axis(-1))))

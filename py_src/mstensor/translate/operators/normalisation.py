@@ -13,7 +13,7 @@ from ..vectors import size_of
 from .reductions import reduce
 
 
-@operator(74, "InstanceNorm", epsilon=real())
+@operator("InstanceNorm", epsilon=real())
 def instance_norm(
     x: Value, gamma: Value, beta: Value, *, epsilon: float, input_format: int
 ) -> Value:
@@ -37,7 +37,6 @@ def _covering(x: Value, parameter: Value, axis: int) -> Value:
 
 
 @operator(
-    75,
     "LayerNormFusion",
     begin_norm_axis=integer(),
     epsilon=real(1e-5),
@@ -65,7 +64,6 @@ def layer_norm(
 
 
 @operator(
-    85,
     "LRN",
     depth_radius=integer(),
     bias=real(),
@@ -93,13 +91,13 @@ def _along_axis(op: str, x: Value, axis: int) -> Value:
     return transpose(emit(op, [stored], stored.shape, axis=order[axis]), order)
 
 
-@operator(138, "Softmax", axis=integers())
+@operator("Softmax", axis=integers())
 def softmax(x: Value, *, axis: Sequence[int]) -> Value:
     if len(axis) != 1:
         raise FormatError(f"expected one axis, got {list(axis)}")
     return _along_axis("Softmax", x, axis[0])
 
 
-@operator(189, "LogSoftmax", axis=integer())
+@operator("LogSoftmax", axis=integer())
 def log_softmax(x: Value, *, axis: int) -> Value:
     return _along_axis("LogSoftmax", x, axis)

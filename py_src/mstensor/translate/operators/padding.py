@@ -12,7 +12,6 @@ from ..vectors import count_up, entries, pick, size_of, vector
 
 
 @operator(
-    107,
     "PadFusion",
     paddings=ignored(),
     padding_mode=choice("constant", "reflect", "symmetric"),

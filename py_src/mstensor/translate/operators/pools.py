@@ -23,9 +23,8 @@ from .windows import (
 )
 
 
-def _declare(tag: int, name: str, op: str) -> None:
+def _declare(name: str, op: str) -> None:
     @operator(
-        tag,
         name,
         kernel_size=integers(),
         strides=integers(),
@@ -62,8 +61,8 @@ def _declare(tag: int, name: str, op: str) -> None:
         return transpose(activate(y, activation_type), TO_NHWC)
 
 
-_declare(17, "AvgPoolFusion", "AveragePool")
-_declare(92, "MaxPoolFusion", "MaxPool")
+_declare("AvgPoolFusion", "AveragePool")
+_declare("MaxPoolFusion", "MaxPool")
 
 
 def _slide(

@@ -8,7 +8,6 @@ from ..registry import flag, ignored, integer, only, operator, real
 
 
 @operator(
-    87,
     "LSTM",
     bidirectional=flag(),
     has_bias=ignored(),

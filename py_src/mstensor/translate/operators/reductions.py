@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...errors import FormatError
 from ..arithmetic import apply, cast, floats, numbers
 from ..dims import agree, replaced
+from ..folding import fold_product
 from ..graph import BOOL, FLOAT, INT32, INT64, Value, emit, emit_many
 from ..layout import peel, reshape, squeeze, transpose
 from ..registry import choice, flag, ignored, integer, only, operator, real
@@ -27,15 +28,12 @@ def reduce(op: str, x: Value, axes: Sequence[int], keep_dims: bool) -> Value:
         for axis, length in enumerate(stored.shape)
         if keep_dims or axis not in reduced
     ]
-    known = None
-    if op == "ReduceProd" and stored.known is not None and x.dtype.kind == "i":
-        known = stored.known.prod(tuple(reduced)).reshape([each or 0 for each in dims])
+    known = fold_product(stored, tuple(reduced), keep_dims) if op == "ReduceProd" else None
     y = emit(op, [stored, x.graph.integers(reduced)], dims, known=known, keepdims=keep_dims)
     return _without(y, order, [] if keep_dims else reduced)
 
 
 @operator(
-    118,
     "ReduceFusion",
     keep_dims=flag(),
     mode=choice("Mean", "Max", "Min", "Prod", "Sum", "SumSquare", "L1", "All", "L2"),
@@ -62,7 +60,7 @@ def reduction(
     return apply("Mul", floats(y), coeff) if reduce_to_end and coeff not in (0, 1) else y
 
 
-@operator(192, "CumSum", exclusive=flag(), reverse=flag())
+@operator("CumSum", exclusive=flag(), reverse=flag())
 def cumulative_sum(x: Value, axis: Value, *, exclusive: bool, reverse: bool) -> Value:
     for entry in entries(axis, "the axis"):
         x.axis(entry or 0)
@@ -79,7 +77,7 @@ def _top(x: Value, k: Value, axis: int, largest: bool = True) -> list[Value]:
     return emit_many("TopK", [x, k], [(x.dtype, dims), (INT64, dims)], axis=axis, largest=largest)
 
 
-@operator(161, "TopKFusion", is_sorted=flag(True), axis=integer(), largest=ignored())
+@operator("TopKFusion", is_sorted=flag(True), axis=integer(), largest=ignored())
 def top_k(x: Value, k: Value, *, is_sorted: bool, axis: int) -> list[Value]:
     axis = x.axis(axis)
     values, places = _top(numbers(x), k, axis)
@@ -89,9 +87,7 @@ def top_k(x: Value, k: Value, *, is_sorted: bool, axis: int) -> list[Value]:
     return [values, cast(places, INT32)]
 
 
-@operator(
-    11, "ArgMaxFusion", axis=integer(), top_k=integer(1), keep_dims=flag(), out_max_value=flag()
-)
+@operator("ArgMaxFusion", axis=integer(), top_k=integer(1), keep_dims=flag(), out_max_value=flag())
 def arg_max(
     x: Value, *, axis: int, top_k: int, keep_dims: bool, out_max_value: bool, output_count: int
 ) -> list[Value]:
@@ -110,7 +106,7 @@ def arg_max(
     return [_without(squeeze(result, removed), order, removed) for result in results]
 
 
-@operator(104, "NonMaxSuppression", center_point_box=only(integer(), 0, 1))
+@operator("NonMaxSuppression", center_point_box=only(integer(), 0, 1))
 def non_max_suppression(
     boxes: Value,
     scores: Value,

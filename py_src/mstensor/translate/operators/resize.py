@@ -12,7 +12,6 @@ from ..vectors import count_up, entries, join, length, pick, size_of
 
 
 @operator(
-    120,
     "Resize",
     format=ignored(),
     method=choice("linear", "nearest", "cubic"),

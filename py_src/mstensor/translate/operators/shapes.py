@@ -22,12 +22,12 @@ from ..vectors import count_up, entries, fixed, join, length, pick, shape_of, ve
 from .elementwise import numbered_type
 
 
-@operator(130, "Shape")
+@operator("Shape")
 def shape(x: Value) -> Value:
     return cast(shape_of(x), INT32)
 
 
-@operator(119, "Reshape")
+@operator("Reshape")
 def reshape(x: Value, target: Value) -> Value:
     target = vector(target, "the shape")
     if target.shape[0] is None:
@@ -39,12 +39,12 @@ def reshape(x: Value, target: Value) -> Value:
     return regroup("Reshape", x, target, reshaped_dims(x, lengths))
 
 
-@operator(162, "Transpose")
+@operator("Transpose")
 def permute(x: Value, order: Value) -> Value:
     return transpose(x, positions(fixed(order, "the permutation"), x.rank))
 
 
-@operator(61, "Flatten", axis=integer(1))
+@operator("Flatten", axis=integer(1))
 def flatten(x: Value, *, axis: int) -> Value:
     if x.dims is None:
         return emit("Flatten", [x], (None, None), axis=axis)
@@ -52,7 +52,7 @@ def flatten(x: Value, *, axis: int) -> Value:
     return emit("Flatten", [x], (product(x.shape[:axis]), product(x.shape[axis:])), axis=axis)
 
 
-@operator(147, "Squeeze", axis=integers())
+@operator("Squeeze", axis=integers())
 def remove_axes(x: Value, axes: Value | None = None, *, axis: Sequence[int]) -> Value:
     chosen = axis if axes is None else fixed(axes, "the axes")
     if chosen:
@@ -62,24 +62,24 @@ def remove_axes(x: Value, axes: Value | None = None, *, axis: Sequence[int]) -> 
     return squeeze(x, [index for index, each in enumerate(x.shape) if each == 1])
 
 
-@operator(165, "Unsqueeze", axis=integers())
+@operator("Unsqueeze", axis=integers())
 def insert_axes(x: Value, *, axis: Sequence[int]) -> Value:
     if not axis:
         raise FormatError("expected at least one axis")
     return unsqueeze(x, axis)
 
 
-@operator(31, "Concat", axis=integer())
+@operator("Concat", axis=integer())
 def concat(first: Value, *others: Value, axis: int) -> Value:
     return join(unify(first, *others), axis)
 
 
-@operator(150, "Stack", axis=integer())
+@operator("Stack", axis=integer())
 def stack(first: Value, *others: Value, axis: int) -> Value:
     return join([unsqueeze(each, [axis]) for each in unify(first, *others)], axis)
 
 
-@operator(160, "TileFusion", dims=integers())
+@operator("TileFusion", dims=integers())
 def tile(x: Value, repeats: Value, *, dims: Sequence[int]) -> Value:
     repeats = vector(repeats, "the repeats")
     count = length(repeats, "the repeats")
@@ -102,13 +102,13 @@ def _expand(x: Value, target: Value) -> Value:
     return emit("Expand", [x, target], y.shape, known=known)
 
 
-@operator(27, "BroadcastTo", shape=integers())
+@operator("BroadcastTo", shape=integers())
 def broadcast_to(x: Value, target: Value | None = None, *, shape: Sequence[int]) -> Value:
     target = vector(target or x.graph.integers(shape), "the shape")
     return _expand(x, select(apply("Equal", target, -1), scalar(target, 1), target))
 
 
-@operator(38, "ConstantOfShape", data_type=integer(), value=reals())
+@operator("ConstantOfShape", data_type=integer(), value=reals())
 def constant_of_shape(target: Value, *, data_type: int, value: Sequence[float]) -> Value:
     if not value:
         raise FormatError("expected a value")
@@ -116,7 +116,7 @@ def constant_of_shape(target: Value, *, data_type: int, value: Sequence[float]) 
     return _expand(carried(fill), vector(target, "the shape"))
 
 
-@operator(115, "Range", d_type=ignored(), start=ignored(), limit=ignored(), delta=ignored())
+@operator("Range", d_type=ignored(), start=ignored(), limit=ignored(), delta=ignored())
 def arange(start: Value, limit: Value, step: Value) -> Value:
     return count_up(*unify(numbers(start), limit, step))
 
@@ -127,7 +127,7 @@ def _checked_block(block_size: int, lengths: Sequence[int | None], power: int) -
 
 
 @operator(
-    45, "DepthToSpace", block_size=integer(), format=ignored(), mode=only(text(), "", "DCR", "CRD")
+    "DepthToSpace", block_size=integer(), format=ignored(), mode=only(text(), "", "DCR", "CRD")
 )
 def depth_to_space(x: Value, *, block_size: int, mode: str) -> Value:
     x = transpose(floats(x), TO_NCHW)
@@ -138,7 +138,7 @@ def depth_to_space(x: Value, *, block_size: int, mode: str) -> Value:
     return transpose(y, TO_NHWC)
 
 
-@operator(142, "SpaceToDepth", block_size=integer(), format=ignored())
+@operator("SpaceToDepth", block_size=integer(), format=ignored())
 def space_to_depth(x: Value, *, block_size: int) -> Value:
     x = transpose(floats(x), TO_NCHW)
     batch, channels, *plane = x.shape

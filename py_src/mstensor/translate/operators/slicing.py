@@ -45,7 +45,6 @@ def slice_axes(x: Value, begins: Value, ends: Value, axes: Sequence[int], steps:
 
 
 @operator(
-    151,
     "StridedSlice",
     begin_mask=integer(),
     end_mask=integer(),
@@ -107,7 +106,7 @@ def _window(x: Value, begins: Value, sizes: Value, axes: Sequence[int]) -> Value
     return y
 
 
-@operator(135, "SliceFusion", axes=integers())
+@operator("SliceFusion", axes=integers())
 def sized_slice(x: Value, begins: Value, sizes: Value, *, axes: Sequence[int]) -> Value:
     begins, sizes = vector(begins, "the begins"), vector(sizes, "the sizes")
     axes = positions(axes or range(length(begins, "the begins")), x.rank)
@@ -118,7 +117,7 @@ def sized_slice(x: Value, begins: Value, sizes: Value, *, axes: Sequence[int]) -
     return _window(x, begins, select(apply("Less", sizes, 0), rest, sizes), axes)
 
 
-@operator(39, "Crop", axis=integer(), offsets=integers())
+@operator("Crop", axis=integer(), offsets=integers())
 def crop(x: Value, reference: Value, *, axis: int, offsets: Sequence[int]) -> Value:
     agree([x.rank, reference.rank], "the ranks of the input and the reference")
     begins = [0] * x.axis(axis) + list(offsets)
@@ -128,7 +127,7 @@ def crop(x: Value, reference: Value, *, axis: int, offsets: Sequence[int]) -> Va
     return _window(x, x.graph.integers(begins), shape_of(reference), range(x.rank))
 
 
-@operator(145, "Split", output_num=integer(), size_splits=integers(), axis=integer())
+@operator("Split", output_num=integer(), size_splits=integers(), axis=integer())
 def split(
     x: Value,
     sizes: Value | None = None,

@@ -1,1 +1,0 @@
-"""Accessors that schema/generate.py writes."""
