@@ -15,6 +15,16 @@ const entryPointsOfDist = {
   },
 };
 
+// As it loads, uPlot hands the browser's language to Intl, which throws on one such as "C".
+const uplotInEnglish = {
+  name: "uplot-in-english",
+  setup({ onLoad }) {
+    onLoad({ filter: /uPlot\.esm\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replaceAll("nav.language", '"en"'),
+    }));
+  },
+};
+
 async function pythonFiles() {
   const names = (await readdir(PYTHON)).filter((name) => name.endsWith(".py"));
   const entry = async (name) => [`workbench/${name}`, await readFile(`${PYTHON}/${name}`, "utf8")];
@@ -39,7 +49,7 @@ const { metafile } = await build({
   logLevel: "warning",
   metafile: true,
   define: { PYTHON_FILES: JSON.stringify(await pythonFiles()) },
-  plugins: [entryPointsOfDist],
+  plugins: [entryPointsOfDist, uplotInEnglish],
 });
 
 const libraries = new Set(

@@ -42,9 +42,7 @@ def test_statistics_are_exact_for_hard_cases(workbench):
 
 def test_tensors_with_nothing_to_measure(workbench):
     workbench.open(npz("odd.npz", {"nans": np.full(4, np.nan), "empty": np.zeros((0, 3))}))
-    assert workbench.figures("Statistics") | {"min": "none", "NaN": "4"} == workbench.figures(
-        "Statistics"
-    )
+    assert workbench.figures("Statistics").items() >= {"min": "none", "NaN": "4"}.items()
     assert workbench.pixels()[0, 0].tolist() == [0, 200, 83, 255]
     workbench.select("empty")
     expect(workbench.viewer).to_contain_text("This tensor is empty")

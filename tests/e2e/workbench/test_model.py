@@ -61,9 +61,8 @@ def test_gives_mindspore_lites_outputs_for_open_tensors(workbench, model):
     for position, path in enumerate(inputs):
         workbench.field(INPUT).nth(position).select_option(label=path.stem)
     workbench.press("Run model")
-    for position, name in enumerate(names):
-        expected = np.load(MODELS / f"{model}.out{position}.npy")
-        np.testing.assert_allclose(workbench.array(name, "Run of"), expected, 1e-4, 1e-5)
+    for name, path in zip(names, sorted(MODELS.glob(f"{model}.out*.npy")), strict=True):
+        np.testing.assert_allclose(workbench.array(name, "Run of"), np.load(path), 1e-4, 1e-5)
 
 
 def test_top_classes_take_names_from_a_file(workbench):

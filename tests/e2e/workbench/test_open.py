@@ -97,7 +97,10 @@ def test_a_bad_file_leaves_open_work_as_it_was(workbench):
     assert [text.split(":")[0] for text in messages] == [
         f"Could not open {each['name']}" for each in bad
     ]
-    assert workbench.names() == names[: len(workbench.names())]
+    while workbench.button("Dismiss").count():
+        workbench.button("Dismiss").first.click()
+    workbench.settle()
+    assert workbench.names() == names
     assert workbench.table("Values") == SHOWN
 
 

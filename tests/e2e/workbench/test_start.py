@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.workbench.driver import npy
@@ -34,6 +35,19 @@ def test_opens_with_the_example_run_and_keeps_edited_code(newcomer, host):
     assert "has not run yet" in workbench.output.inner_text()
     workbench.press("Restore the example")
     assert workbench.editor.inner_text() == example
+
+
+@pytest.mark.parametrize("language", ["C", "en_US.UTF-8", ""])
+def test_shows_in_a_language_that_intl_refuses(newcomer, language):
+    newcomer.page.add_init_script(HOLD_DOWNLOADS)
+    newcomer.page.add_init_script(
+        f"Object.defineProperty(Navigator.prototype, 'language', {{ get: () => {language!r} }})"
+    )
+    workbench = newcomer()
+    expect(workbench.editor).to_contain_text("Real NumPy")
+    if language == "C":
+        workbench.page.evaluate("letDownloadsGo()")
+        expect(workbench.viewer.locator(".histogram canvas")).to_be_visible()
 
 
 def test_a_file_dropped_during_start_up_waits_its_turn(newcomer):
