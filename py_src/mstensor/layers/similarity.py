@@ -1,0 +1,85 @@
+"""How alike two models' layers are, as a table."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..dtypes import Array
+from ..ops.quantisation import dequantize, is_quantised
+from .activations import Activation
+from .matching import count_layers, match_layers
+
+HEADINGS = ("#", "layer", "operator", "cosine", "error", "largest")
+# About what rounding to 8 bits costs a layer. A rise is measured against no less.
+_ROUNDING_ERROR = 0.02
+
+
+@dataclass(frozen=True)
+class Match:
+    """Two layers, by their positions. A cosine is blind to a wrong scale, and `error` is not."""
+
+    first: int
+    second: int
+    cosine: float
+    # The norm of the difference over that of the first layer.
+    error: float
+    # Its row under HEADINGS.
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LayerComparison:
+    matches: list[Match]
+    # Of the match at which the error rises most, if it ever passes rounding.
+    suspect: int | None
+    summary: str
+
+
+def compare_layers(first: Sequence[Activation], second: Sequence[Activation]) -> LayerComparison:
+    pairs = match_layers(first, second)
+    if not pairs:
+        raise ValueError("expected two versions of one model, but these have no layer in common")
+    matches = [_measured(a, b, first[a], second[b]) for a, b in pairs]
+    errors = [match.error for match in matches]
+    before = np.maximum.accumulate([0.0, *errors[:-1]])
+    with np.errstate(invalid="ignore"):
+        suspect = int(np.nanargmax(errors / (before + _ROUNDING_ERROR)))
+    counts = (
+        f"{len(pairs)} layers match, of {count_layers(first)} in the first model "
+        f"and {count_layers(second)} in the second."
+    )
+    if max(errors) <= _ROUNDING_ERROR:
+        return LayerComparison(matches, None, f"{counts} No error is above {_share(max(errors))}.")
+    rise = (
+        f"The error rises most at {matches[suspect].cells[1]}, "
+        f"from {_share(before[suspect])} to {_share(errors[suspect])}."
+    )
+    return LayerComparison(matches, suspect, f"{counts} {rise}")
+
+
+def _measured(a: int, b: int, first: Activation, second: Activation) -> Match:
+    x, y = _real_values(first), _real_values(second)
+    # The same NaN or infinity on both sides, as in a mask, is no difference.
+    shared = ~np.isfinite(x) & ((x == y) | (np.isnan(x) & np.isnan(y)))
+    x[shared] = y[shared] = 0
+    with np.errstate(all="ignore"):
+        gap = np.abs(x - y)
+        largest, norm = gap.max(initial=0), np.linalg.norm(x)
+        cosine = float(x @ y / norm / np.linalg.norm(y)) if largest else 1.0
+        error = float(np.linalg.norm(gap) / norm) if largest else 0.0
+    error = math.inf if math.isnan(error) else error
+    name = first.tensor.name or first.node.name
+    figures = ("undefined" if math.isnan(cosine) else f"{cosine:.6f}", _share(error))
+    cells = (str(first.number), name, first.node.type, *figures, f"{largest:.4g}")
+    return Match(a, b, cosine, error, cells)
+
+
+def _real_values(layer: Activation) -> Array:
+    tensor = dequantize(layer.tensor) if is_quantised(layer.tensor) else layer.tensor
+    return tensor.numpy().astype(np.float64).reshape(-1)
+
+
+def _share(error: float) -> str:
+    return f"{error:.2%}" if math.isfinite(error) else "infinite"
