@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,42 +18,57 @@ from .formats.ms import ModelFile
 from .formats.sources import load
 from .formats.summary import summarise_model, summarise_tensors
 from .formats.targets import replacing
+from .layers import command as compare
 from .ops.quantisation import dequantize, is_quantised
 from .report import printable, render
 from .tensor import Tensor
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    args = _parse(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            args.run(args)
+            status: int = args.run(args) or 0
     except BrokenPipeError:
         # The reader has had enough, as `head` does. Python would fail again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        _tell(f"{error.filename or getattr(args, 'output', args.file)}: {error.strerror or error}")
+        file = error.filename or vars(args).get("output") or vars(args).get("file")
+        _tell(error.strerror or str(error), file)
         return 1
     except (ValueError, TypeError, MemoryError) as error:
-        _tell(f"{args.file}: {str(error) or 'out of memory'}")
+        _tell(str(error) or "out of memory", vars(args).get("file"))
         return 1
     for warning in caught:
         _tell(f"warning: {warning.message}")
-    return 0
+    return status
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    args, others = parser.parse_known_args(argv)
+    # argparse stops collecting inputs at the first option, and takes -1e3 for one.
+    if "inputs" in args and not any(other.startswith("--") for other in others):
+        args.inputs += others
+    elif others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    return args
 
 
 def _parser() -> argparse.ArgumentParser:
-    source = argparse.ArgumentParser(add_help=False)
+    raw = argparse.ArgumentParser(add_help=False)
+    raw.add_argument("--shape", type=_shape, help="of raw bytes, such as 1,3,48,48")
+    raw.add_argument("--dtype", help="of raw bytes, such as float32")
+    source = argparse.ArgumentParser(add_help=False, parents=[raw])
     source.add_argument("file", type=Path, help="a .ms model or a tensor file")
     source.add_argument("--kind", choices=KINDS, help="if neither content nor extension tells it")
-    source.add_argument("--shape", type=_shape, help="of raw bytes, such as 1,3,48,48")
-    source.add_argument("--dtype", help="of raw bytes, such as float32")
     parser = argparse.ArgumentParser(
-        prog="mstensor", description="Inspect and convert tensor files and .ms models."
+        prog="mstensor",
+        description="Tools for tensor files, .ms models and Python that runs in a page.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     inspect = commands.add_parser("inspect", parents=[source], help="list what a file holds")
@@ -64,7 +80,36 @@ def _parser() -> argparse.ArgumentParser:
     )
     convert.add_argument("--dequantize", action="store_true", help="write real values")
     convert.set_defaults(run=_convert)
+    compare.add_arguments(
+        commands.add_parser("compare", help="find the layer where two models part ways")
+    )
+    _add_check(
+        commands.add_parser(
+            "check",
+            parents=[raw],
+            help="run a function here and in the page's runtime, and compare the results",
+            epilog="The exit status is 0 if they are the same, 1 if not, 2 if it could not run.",
+        )
+    )
     return parser
+
+
+def _add_check(check: argparse.ArgumentParser) -> None:
+    check.add_argument("target", metavar="FILE.py:FUNCTION", help="or PACKAGE:FUNCTION")
+    check.add_argument(
+        "inputs",
+        nargs="*",
+        default=[],
+        metavar="INPUT",
+        help="a file, FILE:TENSOR or a JSON literal; NAME=INPUT passes it by keyword",
+    )
+    check.add_argument("--rtol", type=float, help="the relative tolerance; by default, by dtype")
+    check.add_argument("--atol", type=float, help="the absolute tolerance")
+    check.add_argument("--assets", type=Path, metavar="DIR", help="the npm package's dist folder")
+    check.add_argument(
+        "--package", action="append", help="a wheel or package to install in the runtime"
+    )
+    check.set_defaults(run=_check)
 
 
 def _shape(text: str) -> list[int]:
@@ -97,9 +142,29 @@ def _convert(args: argparse.Namespace) -> None:
     write(tensors, args.output)
 
 
+def _check(args: argparse.Namespace) -> int:
+    if sys.platform == "emscripten":
+        _tell(
+            "check compares with a desktop's Python; pip install mstensor's wheel, and run it there"
+        )
+        return 2
+    from .check.command import run
+    from .check.node import CannotCheck
+
+    try:
+        return run(args)
+    except CannotCheck as error:
+        _tell(f"cannot check: {error}")
+    except Exception:
+        # Left alone, Python would exit with 1, which says that the results differ.
+        traceback.print_exc()
+    return 2
+
+
 def _read(data: memoryview, args: argparse.Namespace) -> list[Tensor]:
     return read(data, filename=args.file.name, kind=args.kind, shape=args.shape, dtype=args.dtype)
 
 
-def _tell(message: str) -> None:
-    print(printable(f"mstensor: {message}"), file=sys.stderr)
+def _tell(message: str, file: object = None) -> None:
+    subject = f"{file}: " if file else ""
+    print(printable(f"mstensor: {subject}{message}"), file=sys.stderr)

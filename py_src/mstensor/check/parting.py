@@ -1,0 +1,199 @@
+"""Finds the first line of the user's code at which the two sides' values part."""
+
+import ast
+import io
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
+from types import FrameType
+from typing import Any, NamedTuple
+
+from . import causes
+from .compare import Finding, Tolerance, compare, compare_outcomes
+from .outcome import Outcome, run_blocking
+from .probes import Site, key_of
+from .recorder import CUT_SHORT, RAISED, Listener, Recorder, replay
+from .shipping import unpack
+from .user_code import UserCode
+from .values import Opaque, Raised, plain
+
+Reports = Iterator[tuple[str, Any]]
+_CLOCK = re.compile(r"\b(time|perf_counter|monotonic|now)(_ns)?\(")
+
+
+class Parting(NamedTuple):
+    file: str
+    line: int
+    # The variable, and before it the part of its expression that differed first.
+    findings: list[Finding]
+    cause: str
+
+
+def find_parting(
+    code: UserCode, call: bytes, trace: Path, traced: Outcome, tolerance: Tolerance
+) -> Parting | str:
+    """`trace` and `traced` are from the runtime's run with probes. Text says why there is no line.
+
+    The desktop runs twice, since what differs between those runs says nothing about the runtime.
+    """
+    own_trace = trace.with_name("desktop-trace")
+    with own_trace.open("wb") as file:
+        earlier = _run(Recorder(code, file), call)
+    with trace.open("rb") as theirs, own_trace.open("rb") as ours:
+        follower = _Follower(code, replay(theirs), replay(ours), tolerance)
+        latest = _run(follower, call)
+        follower.finish(latest)
+
+    def differs(other: Outcome) -> bool:
+        return any(found.fault for found in compare_outcomes(latest, other, tolerance))
+
+    if follower.unsteady and differs(earlier):
+        return follower.unsteady
+    if follower.parting:
+        return follower.parting
+    if follower.is_cut_short:
+        return "The function computes too much to follow to its end. Try a smaller input."
+    if not differs(traced):
+        return causes.STATE
+    return "No line of your own code computes the difference."
+
+
+def _run(listener: Listener, call: bytes) -> Outcome:
+    with listener.listening(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        return run_blocking(lambda: unpack(call, listener.probes.rewrite), listener.code)
+
+
+class _Follower(Listener):
+    """Holds each value that the desktop computes against the two recordings."""
+
+    def __init__(self, code: UserCode, runtime: Reports, earlier: Reports, tolerance: Tolerance):
+        super().__init__(code)
+        self._runtime = runtime
+        self._earlier = earlier
+        self._tolerance = tolerance
+        self._latest: dict[str, Any] = {}
+        # For each statement that has not ended, its first part that differed.
+        self._suspects: dict[str, Parting] = {}
+        self._first_rounding = ""
+        self.parting: Parting | None = None
+        self.unsteady: Parting | None = None
+        self._is_only_the_clock = True
+        self.is_cut_short = False
+
+    def finish(self, outcome: Outcome) -> None:
+        if not self.done:
+            ending = outcome.result if isinstance(outcome.result, Raised) else None
+            self._stray(ending, next(self._runtime)[1], None)
+
+    def hear(self, key: str, value: Any, frame: FrameType) -> None:
+        (their_key, theirs), (earlier_key, earlier) = next(self._runtime), next(self._earlier)
+        self.is_cut_short = CUT_SHORT in (their_key, earlier_key)
+        if self.is_cut_short or earlier_key != key:
+            self.done = True
+        elif their_key != key or (key == RAISED and value.kind != theirs.kind):
+            self.done = True
+            self._stray(value, theirs, frame)
+        elif key != RAISED:
+            self._latest[key] = value
+            self._weigh(key, value, theirs, earlier, frame)
+
+    def _weigh(self, key: str, value: Any, theirs: Any, earlier: Any, frame: FrameType) -> None:
+        site = self.probes.sites[key]
+        ends = site.whole == key
+        found = self._difference(site, value, theirs)
+        if found and self._difference(site, value, earlier):
+            if self._is_only_the_clock and (self.unsteady is None or not ends):
+                self._note_unsteady(site, found)
+            found = None
+        if found and not ends:
+            if site.whole not in self._suspects:
+                self._suspects[site.whole] = self._parting(site, found, frame)
+        elif found:
+            self.done = True
+            first = next(iter(self._suspects.values()), None)
+            self.parting = first or self._parting(site, found, frame)
+            if first and first is self._suspects.get(key):
+                first.findings.append(found)
+        elif ends and not isinstance(value, Opaque):
+            self._suspects.pop(key, None)
+
+    def _note_unsteady(self, site: Site, found: Finding) -> None:
+        """Timing a step is common and harmless, so a later call that varies is the better lead."""
+        is_call = isinstance(site.node, ast.Call) and not _reads_the_clock(site)
+        if is_call or self.unsteady is None:
+            self.unsteady = Parting(site.file, site.node.lineno, [found], causes.UNSTEADY)
+            self._is_only_the_clock = not is_call
+
+    def _difference(self, site: Site, ours: Any, theirs: Any) -> Finding | None:
+        if type(ours) is type(theirs) and type(ours) in (int, float, bool) and ours == theirs:
+            return None
+        name = site.names[0] if len(site.names) == 1 else ""
+        for found in compare(name, ours, theirs, self._tolerance):
+            if found.fault:
+                return found if name else _named(found, site.names)
+            if found.error and not self._first_rounding and not _reads_the_clock(site):
+                self._first_rounding = place(site.file, site.node.lineno)
+        return None
+
+    def _parting(self, site: Site, found: Finding, frame: FrameType | None) -> Parting:
+        operands = list(self._operands(site, frame)) if frame else []
+        cause = causes.likely(found, ast.unparse(site.node), operands, self._first_rounding)
+        return Parting(site.file, site.node.lineno, [found], cause)
+
+    def _stray(self, ours: Any, theirs: Any, frame: FrameType | None) -> None:
+        """The two sides are no longer at the same place, as when only one of them raises."""
+        error = next((each for each in (ours, theirs) if isinstance(each, Raised)), None)
+        if self._suspects or error is None or error.module == "":
+            self.parting = next(iter(self._suspects.values()), None)
+            return
+        ours, theirs = (
+            each if isinstance(each, Raised) else causes.GOES_ON for each in (ours, theirs)
+        )
+        sites = [
+            site
+            for site in self.probes.sites.values()
+            if site.module == error.module
+            and site.node.lineno <= error.line <= (site.node.end_lineno or 0)
+        ]
+        if sites:
+            site = max(sites, key=lambda each: len(ast.unparse(each.node)))
+            found = Finding(", ".join(site.names), ours, theirs, "raised")
+            self.parting = self._parting(site, found, frame)._replace(line=error.line)
+        elif error.module in self.code.files:
+            found = Finding("the statement", ours, theirs, "raised")
+            file = self.code.files[error.module][0]
+            self.parting = Parting(file, error.line, [found], causes.likely(found, "", [], ""))
+
+    def _operands(self, site: Site, frame: FrameType) -> Iterator[Any]:
+        """The desktop's values of the names and parts inside the site's code."""
+        error = sys.exception()
+        step = error.__traceback__ if error else None
+        while step:
+            frame = step.tb_frame if self.code.owns_frame(step.tb_frame) else frame
+            step = step.tb_next
+        for node in ast.walk(site.node):
+            if isinstance(node, ast.Name | ast.Attribute | ast.Constant | ast.List):
+                if not any(isinstance(each, ast.Call) for each in ast.walk(node)):
+                    with suppress(Exception):
+                        yield plain(eval(ast.unparse(node), frame.f_globals, frame.f_locals), False)
+            elif isinstance(node, ast.expr) and node is not site.node:
+                yield self._latest.get(key_of(site.module, node))
+
+
+def _reads_the_clock(site: Site) -> bool:
+    return bool(_CLOCK.search(ast.unparse(site.node)))
+
+
+def _named(found: Finding, names: tuple[str, ...]) -> Finding:
+    """Several variables are reported as a tuple, so the finding knows them by number."""
+    number = re.match(r"\[(\d+)\]", found.name)
+    if number:
+        return found._replace(name=names[int(number[1])] + found.name[number.end() :])
+    return found._replace(name=", ".join(names))
+
+
+def place(file: str, line: int) -> str:
+    path = Path(file)
+    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}:{line}"

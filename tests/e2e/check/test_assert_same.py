@@ -1,0 +1,119 @@
+"""`assert_same`, on functions that live in a test file, which the runtime cannot import."""
+
+import asyncio
+import functools
+import importlib
+import sys
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from mstensor import Tensor
+from mstensor.testing import CannotCheck, assert_same
+
+SQUARES = np.arange(60000) ** 2
+GAINS = {}
+GAINS["low"] = 2
+
+
+@dataclass
+class Settings:
+    gain: str
+
+
+def scaled(a, settings, project=None):
+    return a * GAINS[settings.gain], settings
+
+
+@functools.cache
+def last_square():
+    return SQUARES[-1]
+
+
+def nudged(by):
+    return 1.5 + by * (sys.platform == "emscripten")
+
+
+def test_a_function_of_the_test_file():
+    assert_same(scaled, np.float32([1, 2]), settings=Settings("low"))
+
+
+def test_its_constants_are_computed_on_both_sides(difference):
+    assert "    SQUARES = np.arange(60000) ** 2\n" in difference(last_square)
+
+
+def test_lambdas_closures_and_local_classes(difference):
+    count = 100000
+
+    @dataclass
+    class Sum:
+        value: int
+
+    def add(depth, step=1):
+        total = np.arange(0, count, step).sum()
+        return add(depth - 1) if depth else Sum(total)
+
+    assert "total = np.arange(0, count, step).sum()" in difference(add, 2)
+    assert_same(functools.partial(add, step=1000), 0)
+    small, large = lambda: np.arange(9).sum(), lambda: np.arange(count).sum()
+    assert_same(small)
+    assert "704982704" in difference(large)
+
+
+def test_functions_of_libraries_and_tensors():
+    assert_same(np.exp, np.float32([1, 2]))
+    assert_same(np.median, np.arange(6).reshape(2, 3).T, axis=0)
+    assert_same(lambda tensor: tensor, Tensor(np.ones(2), name="x"))
+
+
+def test_tolerances_unless_the_function_takes_them(difference):
+    assert "DIFFERS" in difference(nudged, 0.01)
+    assert_same(nudged, 0.01, rtol=0.01)
+    assert_same(nudged, by=0.01, atol=0.02)
+    assert "DIFFERS" in difference(lambda rtol: nudged(rtol), rtol=0.5)
+
+
+def test_arguments_stay_as_they_were():
+    array = np.array([2, 1])
+    assert_same(lambda a: a.sort(), array)
+    assert array.tolist() == [2, 1]
+
+
+def test_inside_a_running_loop():
+    async def double(x):
+        await asyncio.sleep(0)
+        return 2 * x
+
+    passed = []
+
+    async def test():
+        passed.append(assert_same(double, 1))
+
+    # On a thread, since Playwright may have a loop running on this one.
+    thread = threading.Thread(target=asyncio.run, args=[test()])
+    thread.start()
+    thread.join()
+    assert passed == [None]
+
+
+def test_calls_share_a_runtime_that_follows_changes(project, difference):
+    counter = "calls = []\ndef f():\n    calls.append(1)\n    return len(calls)"
+    project({"counter.py": counter})
+    module = importlib.import_module("counter")
+    assert_same(module.f)
+    assert_same(module.f)
+    module.f()
+    assert "state that an earlier call" in difference(module.f)
+    project({"counter.py": "def f():\n    return 'new'"})
+    assert_same(importlib.reload(module).f)
+
+
+def test_what_cannot_be_sent():
+    with pytest.raises(CannotCheck, match=r"cannot send .*lock"):
+        assert_same(id, threading.Lock())
+    with pytest.raises(CannotCheck, match="no source file"):
+        assert_same(eval("lambda: 1", {"__name__": "typed_in"}))
+    with pytest.raises(CannotCheck, match="No module named 'pytest'"):
+        assert_same(lambda: pytest.approx(1))
