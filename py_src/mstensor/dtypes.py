@@ -76,7 +76,7 @@ def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
         found = next((member for member in NUMPY_DTYPES if member == dtype), None)
     elif isinstance(dtype, np.dtype):
         found = DATA_TYPES.get(dtype.newbyteorder("<") if dtype.kind in "iuf" else dtype)
-    elif isinstance(dtype, str | type) and not _is_platform_sized(dtype):
+    elif isinstance(dtype, str | type) and not is_platform_sized(dtype):
         try:
             return to_data_type(np.dtype(dtype), subject)
         except (TypeError, ValueError, SyntaxError):
@@ -87,7 +87,7 @@ def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
     return found
 
 
-def _is_platform_sized(dtype: str | type) -> bool:
+def is_platform_sized(dtype: str | type) -> bool:
     if isinstance(dtype, str):
         return dtype.lstrip("<>=|") in _PLATFORM_SIZED
     return dtype in _UNSIZED_TYPES

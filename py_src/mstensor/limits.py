@@ -1,5 +1,7 @@
 """The limits that every tensor and file obeys; docs/limits.md lists them all."""
 
+import sys
+
 MAX_RANK = 32
 # Upstream's dataSize, and each axis of its shape, is an int32.
 MAX_TENSOR_BYTES = 2**31 - 1
@@ -7,6 +9,8 @@ MAX_AXIS_LENGTH = 2**31 - 1
 
 # All that wasm32 can address.
 MAX_FILE_BYTES = 2**32 - 1
+# A file that is read, or written to bytes, is one buffer. In Pyodide that is half as large.
+MAX_BUFFER_BYTES = min(MAX_FILE_BYTES, sys.maxsize)
 MAX_TENSORS = 100_000
 MAX_NODES = 100_000
 MAX_QUANT_PARAMS = 2_000_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -17,8 +17,22 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 
+@runtime_checkable
+class SupportsDLPack(Protocol):
+    """An array of NumPy, PyTorch, JAX or the like."""
+
+    def __dlpack__(self) -> Any: ...
+
+
+TensorLike: TypeAlias = Array | np.generic | SupportsDLPack
+
+
 class Tensor:
-    """A named array. It shares `array`'s memory if that is writable and in the right layout."""
+    """A named array. It shares `array`'s memory if that is writable and in the right layout.
+
+    >>> Tensor(np.zeros((2, 3), np.float32), name="x")
+    Tensor(name='x', shape=(2, 3), dtype=float32, format=DEFAULT_FORMAT)
+    """
 
     __slots__ = (
         "__weakref__",
@@ -32,7 +46,7 @@ class Tensor:
 
     def __init__(
         self,
-        array: Array | np.generic | Tensor,
+        array: TensorLike,
         *,
         name: str = "",
         format: FormatLike = Format.DEFAULT_FORMAT,
@@ -80,7 +94,11 @@ class Tensor:
         *,
         name: str = "",
     ) -> Self:
-        """A tensor on borrowed memory. It never copies, so it refuses what it cannot share."""
+        """A tensor on borrowed memory. It never copies, so it refuses what it cannot share.
+
+        >>> Tensor.from_buffer(bytearray([1, 0, 0, 1]), [2], "uint16").numpy().tolist()
+        [1, 256]
+        """
         subject = label(name)
         if device != "cpu":
             raise ValueError(f"{subject}: expected device 'cpu', got {device!r}")
@@ -161,8 +179,14 @@ class Tensor:
         """A copy of the bytes."""
         return self._array.tobytes()
 
-    def set_data(self, buffer: Buffer | Array) -> None:
-        """Copy in raw bytes, or the elements of an array of this dtype in row-major order."""
+    def set_data(self, buffer: Buffer | TensorLike) -> None:
+        """Copy in raw bytes, or the elements of an array of this dtype in row-major order.
+
+        >>> x = Tensor.zeros([2], "int16")
+        >>> x.set_data(np.int16([1, 256]))
+        >>> x.get_data().hex()
+        '01000001'
+        """
         subject = label(self._name)
         memory = _memory(buffer, subject)
         source, dtype = np.asarray(memory), self._array.dtype
@@ -220,7 +244,7 @@ def derive(tensor: Tensor, array: Array, **changes: Any) -> Tensor:
     return Tensor(array, **(_metadata(tensor) | changes))
 
 
-def as_tensor(value: Tensor | Array) -> Tensor:
+def as_tensor(value: TensorLike) -> Tensor:
     """Let operations take a plain array too."""
     return value if isinstance(value, Tensor) else Tensor(value)
 
@@ -230,13 +254,14 @@ def _metadata(tensor: Tensor) -> dict[str, Any]:
 
 
 def _plain_array(array: object, subject: str) -> Array:
-    if not isinstance(array, np.ndarray | np.generic | Tensor):
+    is_numpy = isinstance(array, np.ndarray | np.generic | Tensor)
+    if not (is_numpy or isinstance(array, SupportsDLPack)):
         raise TypeError(
-            f"{subject}: expected a NumPy array, got {type(array).__name__}; "
-            "use np.asarray(values, dtype) or ops.from_sequence"
+            f"{subject}: expected a NumPy array or one with __dlpack__, "
+            f"got {type(array).__name__}; use np.asarray(values, dtype) or ops.from_sequence"
         )
     _check_unmasked(array, subject)
-    plain = np.asarray(array)
+    plain = np.asarray(array) if is_numpy else _from_dlpack(array, subject)
     if plain.dtype.kind not in "biuf":
         way = (
             "use .real and .imag, or np.stack([z.real, z.imag], axis=-1)"
@@ -247,6 +272,16 @@ def _plain_array(array: object, subject: str) -> Array:
     return plain
 
 
+def _from_dlpack(array: Any, subject: str) -> Array:
+    try:
+        return np.from_dlpack(array)
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise TypeError(
+            f"{subject}: expected an array on the CPU with one of NumPy's dtypes, but this "
+            f"{type(array).__name__} cannot be shared through DLPack: {error}"
+        ) from error
+
+
 def _check_unmasked(array: object, subject: str) -> None:
     # By attribute, since importing numpy.ma would slow every start.
     if hasattr(array, "mask"):
@@ -254,8 +289,10 @@ def _check_unmasked(array: object, subject: str) -> None:
 
 
 def _memory(buffer: Any, subject: str) -> memoryview:
+    if hasattr(buffer, "__dlpack__") and not isinstance(buffer, np.ndarray):
+        buffer = _plain_array(buffer, subject)
     try:
-        memory = memoryview(buffer.numpy() if isinstance(buffer, Tensor) else buffer)
+        memory = memoryview(buffer)
     except (TypeError, ValueError):
         raise TypeError(f"{subject}: expected a buffer, got {type(buffer).__name__}") from None
     if "O" in memory.format:

@@ -5,9 +5,10 @@ import pickle
 import sys
 
 import numpy as np
+import onnxruntime
 import pytest
 
-from mstensor import Format, QuantParam, Tensor
+from mstensor import Format, QuantParam, Tensor, ops, write
 from mstensor.dtypes import DATA_TYPES
 from tests.paths import DATA
 
@@ -45,6 +46,44 @@ def test_dlpack_shares_memory_that_outlives_the_tensor(dtype, shape):
     tensor.numpy()[...] = 1
     del tensor
     np.testing.assert_array_equal(imported, np.ones(shape, dtype), strict=True)
+
+
+class Producer:
+    """Another library's array: iterable, and readable through DLPack alone."""
+
+    def __init__(self, array):
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
+
+    def __iter__(self):
+        raise AssertionError("an array was taken for a list of tensors")
+
+
+@every_dtype
+def test_a_dlpack_producer_is_taken_wherever_an_array_is(dtype):
+    array = np.arange(6).astype(dtype).reshape(2, 3)
+    assert np.shares_memory(Tensor(Producer(array)).numpy(), array)
+    assert Tensor(Producer(array.T)).equals(Tensor(array.T))
+    assert ops.reshape(Producer(array), [6]).equals(Tensor(array.ravel()))
+    assert write(Producer(array), kind="npz") == write(array, kind="npz")
+    target = Tensor.zeros([2, 3], dtype)
+    target.set_data(Producer(array))
+    assert target.equals(Tensor(array))
+
+
+def test_onnxruntimes_values_are_dlpack_producers():
+    value = onnxruntime.OrtValue.ortvalue_from_numpy(np.float32([1, 2]))
+    assert Tensor(value).numpy().tolist() == [1, 2]
+
+
+def test_a_producer_that_cannot_share_is_refused_with_its_reason():
+    with pytest.raises(TypeError, match=r"'x'.*Producer cannot be shared.*byte order"):
+        Tensor(Producer(np.ones(2, ">f4")), name="x")
 
 
 @every_dtype

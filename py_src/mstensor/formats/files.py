@@ -3,21 +3,22 @@
 import io
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import IO, TypeAlias, overload
 
 import numpy as np
 
 from ..checks import checked_shape
-from ..dtypes import NUMPY_DTYPES, Array, DataTypeLike, to_data_type
+from ..dtypes import NUMPY_DTYPES, DataTypeLike, to_data_type
 from ..errors import FormatError, label
-from ..limits import MAX_FILE_BYTES, MAX_TENSORS
+from ..limits import MAX_BUFFER_BYTES, MAX_FILE_BYTES, MAX_TENSORS
 from ..ops.metadata import rename
 from ..ops.quantisation import is_quantised
-from ..tensor import Tensor, as_tensor
-from .elements import copy_elements, tensor_bytes
+from ..tensor import SupportsDLPack, Tensor, TensorLike, as_tensor
+from .elements import checked_size, copy_elements, tensor_bytes
 from .kinds import checked_kind, detect_kind, kind_by_name
+from .left_out import LeftOut, readable
 from .ms import read_ms
 from .npy import read_npy, write_npy
 from .npz import read_npz, write_npz
@@ -27,10 +28,15 @@ from .safetensors import read_safetensors, write_safetensors
 from .sources import Source, file_name, load
 from .targets import buffered, replacing
 
-Tensors: TypeAlias = Tensor | Array | Iterable[Tensor | Array] | Mapping[str, Tensor | Array]
+Tensors: TypeAlias = TensorLike | Iterable[TensorLike] | Mapping[str, TensorLike]
 Target: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
-_READERS = {"npz": read_npz, "safetensors": read_safetensors, "record": read_record, "ms": read_ms}
+_READERS: dict[str, Callable[[memoryview], Sequence[Tensor | LeftOut]]] = {
+    "npz": read_npz,
+    "safetensors": read_safetensors,
+    "record": read_record,
+    "ms": read_ms,
+}
 _WRITERS_OF_MANY = {"npz": write_npz, "safetensors": write_safetensors}
 _KEEP_QUANT_PARAMS = ("safetensors", "record")
 
@@ -46,16 +52,22 @@ def read(
     """Copies of the tensors in a path, a buffer or a binary file; of a model, its constants.
 
     Without `kind`, the content tells it, or else the extension. Raw bytes need `shape` and `dtype`.
+    What a tensor cannot hold, such as an archive's strings, is left out with a warning.
+
+    >>> read(bytes([1, 2, 3, 4]), shape=[2, 2], dtype="uint8")[0].numpy().tolist()
+    [[1, 2], [3, 4]]
     """
     data, filename = load(source), filename or file_name(source)
     has_layout = shape is not None or dtype is not None
     kind = detect_kind(data, filename, has_layout) if kind is None else checked_kind(kind)
     name = PurePath(filename).stem
+    if not (data or has_layout):
+        raise FormatError("the file is empty")
     if kind == "raw":
         return [_read_raw(data, name, shape, dtype)]
     if has_layout:
         raise ValueError(f"expected a shape and a dtype only with raw bytes, got them with {kind}")
-    return read_npy(data, name) if kind == "npy" else _READERS[kind](data)
+    return readable(read_npy(data, name) if kind == "npy" else _READERS[kind](data), filename)
 
 
 @overload
@@ -68,12 +80,16 @@ def write(
     """Write to a path, all or nothing, or to a binary file; with no target, return the bytes.
 
     Without `kind`, the extension tells it. A kind that cannot hold quant params warns.
+
+    >>> data = write({"bias": np.zeros(3, np.float32)}, kind="safetensors")
+    >>> [tensor.name for tensor in read(data)]
+    ['bias']
     """
     if not (target is None or isinstance(target, str | os.PathLike) or hasattr(target, "write")):
         raise TypeError(f"expected a path or a binary file, got {type(target).__name__}")
     listed = _listed(tensors)
     kind = _kind_to_write(kind, "" if target is None else file_name(target))
-    _check_fit(listed, kind)
+    _check_fit(listed, kind, MAX_BUFFER_BYTES if target is None else MAX_FILE_BYTES)
     if isinstance(target, str | os.PathLike):
         with replacing(target) as file:
             _write(listed, kind, file)
@@ -98,6 +114,11 @@ def _read_raw(
     axes = checked_shape(shape, data_type, subject)
     # A DataType has no byte order, but ">f4" says how the file is stored.
     stored = np.dtype(dtype) if isinstance(dtype, str | np.dtype) else NUMPY_DTYPES[data_type]
+    size = checked_size(axes, stored, subject)
+    if len(data) < size:
+        fault = "truncated, or has another shape or dtype" if data else "empty"
+        need = f"shape {axes} of {stored} needs {size:,} bytes, got {len(data):,}"
+        raise FormatError(f"{subject}: the file is {fault}: {need}")
     with naming(subject):
         return Tensor(copy_elements(data, axes, stored), name=name)
 
@@ -105,7 +126,8 @@ def _read_raw(
 def _listed(tensors: Tensors) -> list[Tensor]:
     if isinstance(tensors, Mapping):
         return [rename(as_tensor(tensor), name) for name, tensor in tensors.items()]
-    if isinstance(tensors, np.ndarray) or not isinstance(tensors, Iterable):
+    # An array is iterable too, by its rows.
+    if isinstance(tensors, SupportsDLPack) or not isinstance(tensors, Iterable):
         return [as_tensor(tensors)]
     return [as_tensor(tensor) for tensor in tensors]
 
@@ -120,13 +142,13 @@ def _kind_to_write(kind: str | None, filename: str) -> str:
     return found
 
 
-def _check_fit(tensors: Sequence[Tensor], kind: str) -> None:
+def _check_fit(tensors: Sequence[Tensor], kind: str, max_bytes: int) -> None:
     if kind not in _WRITERS_OF_MANY and len(tensors) != 1:
         raise ValueError(
             f"expected one tensor for {kind}, got {len(tensors)}; npz and safetensors hold several"
         )
     check_limit(len(tensors), MAX_TENSORS, "tensors in a file")
-    check_limit(sum(tensor.data_size for tensor in tensors), MAX_FILE_BYTES, "bytes in a file")
+    check_limit(sum(tensor.data_size for tensor in tensors), max_bytes, "bytes in a file")
     quantised = [tensor for tensor in tensors if is_quantised(tensor)]
     if quantised and kind not in _KEEP_QUANT_PARAMS:
         others = f" and {len(quantised) - 1} more" if quantised[1:] else ""

@@ -1,23 +1,26 @@
 """NumPy's .npy files, in header versions 1 to 3."""
 
+import math
 import re
 from collections.abc import Callable
-from typing import IO, TypeAlias
+from contextlib import suppress
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from ..dtypes import Array
+from ..dtypes import Array, is_platform_sized
 from ..errors import FormatError, label
 from ..limits import MAX_NPY_HEADER_BYTES, MAX_TENSORS
 from ..tensor import Tensor
-from .elements import check_size, checked_size, tensor_bytes
+from .elements import checked_size, tensor_bytes
+from .left_out import LeftOut
 from .refusals import check_limit, naming
 
 _MAGIC = b"\x93NUMPY"
 Read: TypeAlias = Callable[[int], bytes | memoryview]
 
 # Larger pieces make the allocator fetch fresh pages for each, which doubles the time of an .npz.
-_PIECE_BYTES = 2**18
+PIECE_BYTES = 2**18
 _LENGTH_BYTES = {b"\1\0": 2, b"\2\0": 4, b"\3\0": 4}
 # NumPy's own reader hands the header to Python's parser, whose native recursion can kill Pyodide,
 # and allocates what the header claims. The header of an array of numbers is flat.
@@ -26,10 +29,12 @@ _ENTRY = re.compile(
     r"""('[^']*'|"[^"]*"|True|False|\([\d\s,L]*\))\s*(?:,|$)""",
     re.ASCII,
 )
-_NUMBER_TYPE = re.compile(r"[<>|=]?(b1|[iu][1248]|f[248])|bool|u?int(8|16|32|64)|float(16|32|64)")
+_STRUCTURED = re.compile(r"""['"]descr['"]\s*:\s*\[""")
+# One code or name. NumPy would hand anything longer to that parser too.
+_PLAIN_TYPE = re.compile(r"[<>|=]?(\?|[A-Za-z]\w{0,15})", re.ASCII)
 
 
-def read_npy(data: memoryview, name: str = "") -> list[Tensor]:
+def read_npy(data: memoryview, name: str = "") -> list[Tensor | LeftOut]:
     """More than one tensor if `np.save` was called on the same open file again."""
     position = 0
 
@@ -39,35 +44,42 @@ def read_npy(data: memoryview, name: str = "") -> list[Tensor]:
         position += len(piece)
         return piece
 
-    tensors = [read_array(read, len(data), name)]
-    while bytes(data[position : position + len(_MAGIC)]) == _MAGIC:
-        check_limit(len(tensors) + 1, MAX_TENSORS, "tensors in a file")
-        tensors.append(read_array(read, len(data) - position, name))
-    if position < len(data):
-        raise FormatError(
-            f"{label(name)}: expected the file to end after shape {tensors[-1].shape}, "
-            f"got {len(data) - position:,} more bytes"
-        )
-    return tensors
+    parts: list[Tensor | LeftOut] = []
+    while not parts or bytes(data[position : position + len(_MAGIC)]) == _MAGIC:
+        check_limit(len(parts) + 1, MAX_TENSORS, "tensors in a file")
+        part = read_array(read, len(data) - position, name)
+        if isinstance(part, LeftOut):
+            subject = f"array {len(parts) + 1} and any after it" if parts else part.subject
+            return [*parts, LeftOut(subject, part.reason)]
+        parts.append(part)
+    return [*parts, *surplus(len(data) - position, name)]
 
 
-def read_array(read: Read, available: int, name: str) -> Tensor:
+def surplus(size: int, name: str) -> list[LeftOut]:
+    """NumPy ignores what follows an array. More than a line's end may be lost data."""
+    if size <= len(b"\r\n"):
+        return []
+    return [LeftOut(f"{size:,} bytes after {label(name)}", "its shape does not cover them")]
+
+
+def read_array(read: Read, available: int, name: str) -> Tensor | LeftOut:
     """One array from a stream that has `available` bytes left."""
     subject = label(name)
     with naming(subject):
-        header, start = _read_header(read)
+        start = bytes(read(8))
+        if not _MAGIC.startswith(start[:6]):
+            reason = f"expected an .npy array, got data that starts with {start!r}"
+            return LeftOut(subject, f"{reason} (pickles are never loaded)")
+        header, header_size = _read_header(start, read)
+        if _STRUCTURED.search(header):
+            return LeftOut(subject, _not_numbers("a structured array"))
         descr, fortran_order, shape = _parse_header(header)
-        dtype = np.dtype(descr)
-        size = checked_size(shape, dtype, subject)
-        check_size(min(size, available - start), shape, dtype.name, size)
-        content: Array = np.empty(size, np.uint8)
-        for first in range(0, size, _PIECE_BYTES):
-            piece = read(min(_PIECE_BYTES, size - first))
-            if len(piece) < min(_PIECE_BYTES, size - first):
-                check_size(first + len(piece), shape, dtype.name, size)
-            content.data[first : first + len(piece)] = piece
-        array = content.view(dtype).reshape(shape, order="F" if fortran_order else "C")
-        return Tensor(array, name=name)
+        dtype = _number_type(descr, math.prod(shape), available - header_size)
+        if dtype is None:
+            objects = "Python objects (pickles are never loaded)"
+            return LeftOut(subject, _not_numbers(objects if "O" in descr else repr(descr[:20])))
+        content = _read_elements(read, available - header_size, shape, dtype, subject)
+        return Tensor(content.reshape(shape, order="F" if fortran_order else "C"), name=name)
 
 
 def write_npy(tensor: Tensor, file: IO[bytes]) -> None:
@@ -76,22 +88,21 @@ def write_npy(tensor: Tensor, file: IO[bytes]) -> None:
     file.write(tensor_bytes(tensor))
 
 
-def _read_header(read: Read) -> tuple[str, int]:
-    """The header's text, and the bytes read for it."""
-    start = bytes(read(8))
-    if start[:6] != _MAGIC:
-        raise FormatError(
-            f"expected an .npy array, got data that starts with {start!r}; pickles are never loaded"
-        )
-    if start[6:] not in _LENGTH_BYTES:
-        raise FormatError(f"expected .npy version 1.0, 2.0 or 3.0, got {list(start[6:])}")
-    width = _LENGTH_BYTES[start[6:]]
-    length = int.from_bytes(read(width), "little")
+def _read_header(start: bytes, read: Read) -> tuple[str, int]:
+    """The header's text, and the bytes that it takes with `start`, its first 8."""
+
+    def whole(piece: bytes | memoryview, size: int) -> bytes:
+        if len(piece) < size:
+            raise FormatError("the file is truncated: it ends inside the .npy header")
+        return bytes(piece)
+
+    version = whole(start, 8)[6:]
+    if version not in _LENGTH_BYTES:
+        raise FormatError(f"expected .npy version 1.0, 2.0 or 3.0, got {list(version)}")
+    width = _LENGTH_BYTES[version]
+    length = int.from_bytes(whole(read(width), width), "little")
     check_limit(length, MAX_NPY_HEADER_BYTES, "bytes in an .npy header")
-    header = read(length)
-    if len(header) < length:
-        raise FormatError(f"expected an .npy header of {length} bytes, got {len(header)}")
-    return str(header, "latin-1").strip(), 8 + width + length
+    return whole(read(length), length).decode("latin-1").strip(), 8 + width + length
 
 
 def _parse_header(header: str) -> tuple[str, bool, tuple[int, ...]]:
@@ -104,15 +115,46 @@ def _parse_header(header: str) -> tuple[str, bool, tuple[int, ...]]:
         or position < len(body)
         or not (descr and order in ("True", "False") and shape.startswith("("))
     ):
-        raise FormatError(
-            f"expected the .npy header of an array that is not structured, got {header[:80]!r}"
-        )
-    descr = descr[1:-1]
-    if not _NUMBER_TYPE.fullmatch(descr):
-        cause = "Python objects, and pickles are never loaded" if "O" in descr else repr(descr[:20])
-        raise FormatError(f"expected bools, integers or floats of up to 64 bits, got {cause}")
+        raise FormatError(f"expected an .npy header, got {header[:80]!r}")
     # Python 2 wrote an L after a long integer.
     axes = shape[1:-1].replace("L", "").strip().removesuffix(",")
     if not re.fullmatch(r"(\d{1,20}\s*(,\s*(?=\d)|$))*", axes):
         raise FormatError(f"expected a shape in the .npy header, got {shape[:80]!r}")
-    return descr, order == "True", tuple(map(int, axes.split(","))) if axes else ()
+    return descr[1:-1], order == "True", tuple(map(int, axes.split(","))) if axes else ()
+
+
+def _number_type(descr: str, count: int, available: int) -> np.dtype[Any] | None:
+    """The dtype, if a tensor can have it."""
+    with suppress(TypeError, ValueError):
+        if _PLAIN_TYPE.fullmatch(descr) and (dtype := np.dtype(descr)).kind in "biuf":
+            width = dtype.itemsize
+            if is_platform_sized(descr):
+                # It had its writer's width, which only the length of the data can tell.
+                width = 4 if 0 < 4 * count == available else 8
+            return np.dtype(f"{dtype.byteorder}{dtype.kind}{width}") if width <= 8 else None
+    return None
+
+
+def _not_numbers(found: str) -> str:
+    return f"expected bools, integers or floats of up to 64 bits, got {found}"
+
+
+def _read_elements(
+    read: Read, available: int, shape: tuple[int, ...], dtype: np.dtype[Any], subject: str
+) -> Array:
+    size = checked_size(shape, dtype, subject)
+
+    def truncated(found: int) -> FormatError:
+        need = f"shape {shape} of {dtype.name} needs {size:,} bytes"
+        return FormatError(f"the file is truncated: {need}, got {found:,}")
+
+    if available < size:
+        raise truncated(available)
+    content: Array = np.empty(size, np.uint8)
+    for first in range(0, size, PIECE_BYTES):
+        wanted = min(PIECE_BYTES, size - first)
+        piece = read(wanted)
+        if len(piece) < wanted:
+            raise truncated(first + len(piece))
+        content.data[first : first + wanted] = piece
+    return content.view(dtype)

@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Sequence
 from typing import IO, Any
 
-from ..errors import FormatError
+from ..errors import FormatError, label
 from ..limits import MAX_TENSORS, max_decoded_bytes
 from ..tensor import Tensor
+from .left_out import LeftOut
 from .names import unique_keys
-from .npy import read_array, write_npy
+from .npy import PIECE_BYTES, read_array, surplus, write_npy
 from .refusals import check_limit
 
 # The methods that NumPy writes, and how far each can expand.
@@ -24,14 +25,14 @@ _DIRECTORY_ENTRY = struct.Struct("<4s24xHHH12x")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, ValueError)
 
 
-def read_npz(data: memoryview) -> list[Tensor]:
+def read_npz(data: memoryview) -> list[Tensor | LeftOut]:
     try:
         with zipfile.ZipFile(_ArchiveFile(data)) as archive:
             _check_count(data, archive)
             members = [member for member in archive.infolist() if _holds_data(member)]
             _check_overlap(archive.infolist(), len(data))
             _check_members(members, len(data))
-            return [_read_member(archive, member) for member in members]
+            return [part for member in members for part in _read_member(archive, member)]
     except FormatError:
         raise
     except _DAMAGE as error:
@@ -134,11 +135,13 @@ def _check_members(members: Sequence[zipfile.ZipInfo], file_size: int) -> None:
     check_limit(decoded, max_decoded_bytes(file_size), "decompressed bytes from this file")
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Tensor:
-    name = member.filename[:-4] if member.filename.lower().endswith(".npy") else member.filename
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> list[Tensor | LeftOut]:
+    is_npy = member.filename.lower().endswith(".npy")
+    name = member.filename[:-4] if is_npy else member.filename
+    if not (is_npy or member.file_size):
+        return [LeftOut(label(name), "it is empty")]
     with archive.open(member) as stream:
-        tensor = read_array(stream.read, member.file_size, name)
-        # Reaching the end is also what makes zipfile compare the checksum.
-        if stream.read(1):
-            raise FormatError(f"member {member.filename!r} goes on after shape {tensor.shape}")
-    return tensor
+        part = read_array(stream.read, member.file_size, name)
+        # Reaching the end is what makes zipfile compare the checksum.
+        rest = sum(map(len, iter(lambda: stream.read(PIECE_BYTES), b"")))
+    return [part] if isinstance(part, LeftOut) else [part, *surplus(rest, name)]

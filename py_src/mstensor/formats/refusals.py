@@ -23,4 +23,6 @@ def naming(subject: str) -> Iterator[None]:
 
 def preview(data: memoryview) -> str:
     """A file's start, which gives away an error page or a Git LFS pointer."""
-    return f"a file that starts with {bytes(data[:24])!r}" if data else "an empty file"
+    if len(data) <= 8:
+        return f"only {bytes(data)!r}, so the file may be truncated" if data else "an empty file"
+    return f"a file that starts with {bytes(data[:24])!r}"

@@ -13,6 +13,7 @@ from ..tensor import Tensor
 from .annotations import ANNOTATIONS_KEY, annotate, parse_annotations, write_annotations
 from .elements import check_size, checked_size, copy_elements, tensor_bytes, widen_bfloat16
 from .json_header import parse_object
+from .left_out import LeftOut
 from .names import check_name, unique_keys
 from .refusals import check_limit, naming, preview
 
@@ -23,6 +24,13 @@ _CODES = {
 }
 _DTYPES = {code: NUMPY_DTYPES[member] for member, code in _CODES.items()}
 _DTYPES["BF16"] = np.dtype(np.float32)
+# The format's other types, which a tensor cannot have, and their bits.
+_OTHER_BITS = {
+    **dict.fromkeys(["F8_E4M3", "F8_E5M2", "F8_E8M0", "F8_E4M3FNUZ", "F8_E5M2FNUZ"], 8),
+    **dict.fromkeys(["F6_E2M3", "F6_E3M2"], 6),
+    "F4": 4,
+    "C64": 64,
+}
 
 
 class _Entry(NamedTuple):
@@ -33,7 +41,7 @@ class _Entry(NamedTuple):
     shape: tuple[int, ...]
 
 
-def read_safetensors(data: memoryview) -> list[Tensor]:
+def read_safetensors(data: memoryview) -> list[Tensor | LeftOut]:
     header, body = _split(data)
     metadata = header.pop(_METADATA, None) or {}
     if not isinstance(metadata, dict):
@@ -42,7 +50,10 @@ def read_safetensors(data: memoryview) -> list[Tensor]:
     entries = [_parse_entry(name, fields) for name, fields in header.items()]
     _check_coverage(entries, len(body))
     annotations = parse_annotations(metadata.get(ANNOTATIONS_KEY, "{}"))
-    return [annotate(_tensor(entry, body), annotations) for entry in entries]
+    return [
+        annotate(_tensor(entry, body), annotations) if entry.code in _DTYPES else _left_out(entry)
+        for entry in entries
+    ]
 
 
 def write_safetensors(tensors: Sequence[Tensor], file: IO[bytes]) -> None:
@@ -87,12 +98,18 @@ def _parse_entry(name: str, fields: object) -> _Entry:
             case {"dtype": str(code), "shape": list(shape), "data_offsets": [start, end]} if (
                 type(start) is type(end) is int
             ):
-                if code not in _DTYPES:
-                    raise FormatError(f"expected a dtype among {', '.join(_DTYPES)}; got {code!r}")
-                size = checked_size(shape, _DTYPES[code], label(name))
-                check_size(end - start, tuple(shape), code, size // 2 if code == "BF16" else size)
+                check_size(end - start, tuple(shape), code, _stored_size(name, code, shape))
                 return _Entry(start, end, name, code, tuple(shape))
         raise FormatError(f"expected dtype, shape and data_offsets, got {str(fields)[:80]}")
+
+
+def _stored_size(name: str, code: str, shape: list[int]) -> int:
+    if code in _OTHER_BITS:
+        return checked_size(shape, np.dtype(np.uint8), label(name)) * _OTHER_BITS[code] // 8
+    if code not in _DTYPES:
+        raise FormatError(f"expected a dtype among {', '.join(_DTYPES)}; got {code!r}")
+    size = checked_size(shape, _DTYPES[code], label(name))
+    return size // 2 if code == "BF16" else size
 
 
 def _check_coverage(entries: Sequence[_Entry], size: int) -> None:
@@ -108,6 +125,11 @@ def _check_coverage(entries: Sequence[_Entry], size: int) -> None:
         raise FormatError(
             f"the file is truncated or damaged: expected {end:,} bytes of data, got {size:,}"
         )
+
+
+def _left_out(entry: _Entry) -> LeftOut:
+    reason = f"expected bools, integers or floats of 16 to 64 bits, got {entry.code}"
+    return LeftOut(label(entry.name), reason)
 
 
 def _tensor(entry: _Entry, body: memoryview) -> Tensor:

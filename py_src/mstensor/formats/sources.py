@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import FormatError
-from ..limits import MAX_FILE_BYTES
+from ..limits import MAX_BUFFER_BYTES
 from .refusals import check_limit
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def load(source: Source) -> memoryview:
         raise TypeError(
             f"expected a path, bytes or a binary file, got {type(source).__name__}"
         ) from None
-    check_limit(view.nbytes, MAX_FILE_BYTES, "bytes in a file")
+    check_limit(view.nbytes, MAX_BUFFER_BYTES, "bytes in a file")
     if not (view.nbytes and view.c_contiguous):
         view = memoryview(view.tobytes())
     return view.cast("B").toreadonly()
@@ -57,7 +57,7 @@ def file_name(source: Source) -> str:
 def _map(path: Path) -> _MappedFile | bytearray:
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
-        check_limit(size, MAX_FILE_BYTES, "bytes in a file")
+        check_limit(size, MAX_BUFFER_BYTES, "bytes in a file")
         # Pipes report no size, and Emscripten's mapping is a copy that Python does not manage.
         if not size or sys.platform == "emscripten":
             return _drain(file)
@@ -69,6 +69,6 @@ def _drain(file: Any) -> bytearray:
         raise TypeError("expected a binary file, got a text file; open it with 'rb'")
     content = bytearray()
     while piece := file.read(_PIECE_BYTES):
+        check_limit(len(content) + len(piece), MAX_BUFFER_BYTES, "bytes in a file")
         content += piece
-        check_limit(len(content), MAX_FILE_BYTES, "bytes in a file")
     return content

@@ -66,6 +66,22 @@ def test_every_truncation_is_refused(kind):
             mstensor.read(data[:size], kind=kind, **layout(kind))
 
 
+@pytest.mark.parametrize("kind", ["npy", "npz", "safetensors", "raw"])
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_cut_file_is_called_truncated(kind, is_named):
+    data = mstensor.write(PLAIN, kind=kind)
+    for size in range(1, len(data)):
+        with pytest.raises(FormatError, match="truncated"):
+            mstensor.read(data[:size], filename=f"a.{kind}" if is_named else None, **layout(kind))
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "ms", "unknown"])
+def test_an_empty_file_is_called_empty(kind, tmp_path):
+    (tmp_path / f"a.{kind}").touch()
+    with pytest.raises(FormatError, match="empty"):
+        mstensor.read(tmp_path / f"a.{kind}", **layout(kind))
+
+
 @pytest.mark.parametrize("kind", ["npy", "npz", "safetensors"])
 def test_content_outweighs_the_extension(kind):
     for filename in (None, "download", "wrong.ms", "weights.bin"):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mstensor import FormatError, limits
+from mstensor import FormatError, limits, read
 from tests.fuzz.targets import TARGETS
 
 EDITS = st.lists(
@@ -29,8 +29,12 @@ def seeds(name):
 def test_seeds_are_valid(name):
     for seed in seeds(name):
         TARGETS[name][0](seed)
+        # These two try several readings of their bytes, and so let a FormatError pass.
+        if name in ("numpy", "safetensors"):
+            assert read(seed)
 
 
+@pytest.mark.filterwarnings("ignore:left out of")
 @pytest.mark.parametrize("name", TARGETS)
 @settings(max_examples=150)
 @given(st.integers(0, 2**16), EDITS)

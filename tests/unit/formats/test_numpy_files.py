@@ -64,6 +64,76 @@ def test_arrays_saved_one_after_another():
     assert [each.shape for each in mstensor.read(NPY + cases.npy(VALUES.T))] == [(2, 3), (3, 2)]
 
 
+@pytest.mark.parametrize(
+    "descr",
+    [
+        *(order + code for order in ("", "<", ">", "=", "|") for code in "?bBhHiIqQefd"),
+        *("double", "single", "half", "intc", "ubyte", "longlong", "bool_", "float"),
+    ],
+)
+def test_descriptors_that_numpy_takes(descr):
+    header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': (2, 3)}}"
+    data = cases.npy_with_header(header, VALUES.astype(descr).tobytes())
+    assert_same(mstensor.read(data)[0].numpy(), np.load(io.BytesIO(data)))
+
+
+@pytest.mark.parametrize(
+    ("descr", "stored"), [("<l", "<i4"), ("<l", "<i8"), (">L", ">u4"), ("int", "<i8")]
+)
+def test_a_long_has_the_width_that_its_writer_gave_it(descr, stored):
+    header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': (2, 3)}}"
+    data = cases.npy_with_header(header, VALUES.astype(stored).tobytes())
+    assert_same(mstensor.read(data)[0].numpy(), VALUES.astype(stored))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("wrap", [bytes, lambda data: cases.archive({"a.npy": data})])
+def test_what_follows_an_array_is_ignored_as_numpy_ignores_it(wrap):
+    for tail in (b"\0", b"\n", b"\r\n"):
+        assert_same(mstensor.read(wrap(NPY + tail))[0].numpy(), VALUES)
+    with pytest.warns(UserWarning, match="12 bytes after"):
+        assert_same(mstensor.read(wrap(NPY + VALUES[0].tobytes()))[0].numpy(), VALUES)
+
+
+NOT_NUMBERS = {
+    "<U4": np.array(["text"]),
+    "S4": np.array([b"text"]),
+    "<c8": np.ones(2, np.complex64),
+    "<M8": np.array(["2020-01-01"], "datetime64[D]"),
+    "structured": np.ones(2, [("x", "f4"), ("名", "i2", 3)]),
+    "Python objects": np.array({"rate": 1}),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Stored array in format 3.0")
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+@pytest.mark.parametrize("cause", NOT_NUMBERS)
+def test_a_member_that_is_not_numbers_is_left_out(save, cause, tmp_path):
+    path = tmp_path / "run.npz"
+    save(path, first=VALUES, odd=NOT_NUMBERS[cause], last=VALUES.T)
+    with pytest.warns(UserWarning, match=f"of run.npz: tensor 'odd': .*{cause}") as warned:
+        first, last = mstensor.read(path)
+    assert [each.filename for each in warned] == [__file__]
+    assert (first.name, last.name) == ("first", "last")
+    assert_same(last.numpy(), VALUES.T)
+
+    save(path, odd=NOT_NUMBERS[cause])
+    with pytest.raises(FormatError, match=f"nothing in the file can be read: .*{cause}"):
+        mstensor.read(path)
+
+
+def test_other_files_in_an_archive_are_left_out():
+    data = cases.archive({"meta.json": b"{}", "a.npy": NPY, ".keep": b""})
+    with pytest.warns(UserWarning, match=r"'meta\.json'.*'\.keep'"):
+        assert [each.name for each in mstensor.read(data)] == ["a"]
+
+
+def test_labels_saved_after_an_array_are_left_out():
+    with pytest.warns(UserWarning, match="array 2 and any after it.*<U3"):
+        (tensor,) = mstensor.read(NPY + cases.npy(np.array(["cat"])))
+    assert_same(tensor.numpy(), VALUES)
+
+
 def test_an_archive_zipped_again_on_macos():
     members = {"w/": b"", "w/A.NPY": NPY, "__MACOSX/w/._A.NPY": b"\0\5", "w/.DS_Store": b"\0"}
     assert [each.name for each in mstensor.read(cases.archive(members))] == ["w/A"]
@@ -105,11 +175,11 @@ def test_pickles_are_never_loaded():
         (cases.npy(np.array(["text"])), "<U4"),
         (cases.npy(np.ones(2, [("x", "f4")])), "structured"),
         (NPY[:-1], "needs 24 bytes, got 23"),
-        (NPY + b"\0", "1 more bytes"),
         (NPY.replace(b"\1\0", b"\4\0", 1), "version"),
         (NPY.replace(b"(2, 3)", b"(2  3)"), "expected a shape"),
         (NPY.replace(b"(2, 3)", b"(-2,3)"), "header"),
-        (cases.archive({"a.npy": NPY + b"\0"}), "goes on"),
+        (cases.archive({"a.npy": NPY, "b.txt": b"hello"}).replace(b"hello", b"jello"), "CRC"),
+        (cases.archive({"a.npy": NPY, "b.npy": NPY[:-1]}), "'b': the file is truncated"),
         (cases.archive({"a.npy": NPY}).replace(b"\0\0\xa0@", b"\0\0\xa1@"), "CRC"),
         (cases.archive({"a.npy": NPY}, zipfile.ZIP_BZIP2), "method 12"),
         (cases.archive({"notes.txt": b"hello"}), "'notes.txt': expected an .npy array"),

@@ -40,6 +40,29 @@ def test_bfloat16_is_widened():
     np.testing.assert_array_equal(tensor.numpy(), values.astype(np.float32), strict=True)
 
 
+@pytest.mark.parametrize(
+    ("code", "size"),
+    [("F8_E4M3", 4), ("F8_E5M2", 4), ("F8_E8M0", 4), ("F6_E2M3", 3), ("F4", 2), ("C64", 32)],
+)
+def test_a_dtype_that_tensors_lack_is_left_out(code, size):
+    odd = {"dtype": code, "shape": [4], "data_offsets": [0, size]}
+    header = {"odd": odd, "a": ENTRY | {"data_offsets": [size, size + 4]}}
+    data = safetensors_with_header(header, bytes(size) + b"\1\0\2\0")
+    assert len(safetensors.deserialize(data)) == 2
+    with pytest.warns(UserWarning, match=f"'odd'.*{code}"):
+        (tensor,) = mstensor.read(data)
+    assert (tensor.name, tensor.numpy().tolist()) == ("a", [1, 2])
+    with pytest.raises(FormatError, match=f"nothing in the file can be read.*{code}"):
+        mstensor.read(safetensors_with_header({"odd": odd}, bytes(size)))
+
+
+def test_a_long_list_of_what_is_left_out_is_counted():
+    odd = {"dtype": "F8_E4M3", "shape": [0], "data_offsets": [0, 0]}
+    header = {"a": ENTRY} | {f"w{index}": odd for index in range(300)}
+    with pytest.warns(UserWarning, match="'w0', .*'w19': .*; and 280 more$"):
+        mstensor.read(safetensors_with_header(header, bytes(4)))
+
+
 def test_every_tensor_is_aligned_and_keeps_its_place():
     data = mstensor.write(EVERY_DTYPE, kind="safetensors")
     start = 8 + int.from_bytes(data[:8], "little")
