@@ -4,8 +4,14 @@ import type { MSTensor } from "../tensor/tensor.js";
 import type { PyObject } from "../wire/py-object.js";
 import { asTizen, disposed } from "./exceptions.js";
 import type { Axes, TensorRawData, TensorsData, TensorsInfo, Values } from "./types.js";
+import { toLong, toLongs } from "./webidl.js";
 
 type Region = Omit<TensorRawData, "data"> & { data: MSTensor };
+
+const bounds = (location?: Axes, size?: Axes) => [
+  toLongs(location, "location"),
+  toLongs(size, "size"),
+];
 
 /** A handle on a Python TensorsData. */
 export class Data implements TensorsData {
@@ -24,7 +30,11 @@ export class Data implements TensorsData {
   }
 
   getTensorRawData(index: number, location?: Axes, size?: Axes): TensorRawData {
-    const region = this.#call<Region>("get_tensor_raw_data", index, location, size);
+    const region = this.#call<Region>(
+      "get_tensor_raw_data",
+      toLong(index),
+      ...bounds(location, size),
+    );
     try {
       const data = new (elementType(region.data.dtype).array)(region.data.getData());
       return Object.freeze({ ...region, data }) as TensorRawData;
@@ -34,15 +44,15 @@ export class Data implements TensorsData {
   }
 
   setTensorRawData(index: number, buffer: Values, location?: Axes, size?: Axes): void {
-    this.#call("set_tensor_raw_data", index, buffer, location, size);
+    this.#call("set_tensor_raw_data", toLong(index), buffer, ...bounds(location, size));
   }
 
   getTensor(index: number): MSTensor {
-    return this.#call("get_tensor", index);
+    return this.#call("get_tensor", toLong(index));
   }
 
   setTensor(index: number, tensor: MSTensor): void {
-    this.#call("set_tensor", index, tensor);
+    this.#call("set_tensor", toLong(index), tensor);
   }
 
   dispose(): void {

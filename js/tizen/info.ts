@@ -5,6 +5,7 @@ import type { Session } from "../wire/session.js";
 import { Data } from "./data.js";
 import { asTizen, disposed, typeMismatch } from "./exceptions.js";
 import type { Axes, TensorsData, TensorsInfo, TensorType } from "./types.js";
+import { toLong, toLongs, toNullableString } from "./webidl.js";
 
 /** What py_src/mstensor/bridge/tizen.py makes a TensorsInfo from. Replaced, never changed. */
 type Entries = readonly unknown[];
@@ -23,7 +24,12 @@ export class Info implements TensorsInfo {
   }
 
   addTensorInfo(name: string | null, type: TensorType, dimensions: Axes): number {
-    this.#change("add_tensor_info", name, type, dimensions);
+    this.#change(
+      "add_tensor_info",
+      toNullableString(name),
+      toNullableString(type),
+      toLongs(dimensions, "dimensions"),
+    );
     return this.count - 1;
   }
 
@@ -33,31 +39,31 @@ export class Info implements TensorsInfo {
   }
 
   getDimensions(index: number): number[] {
-    return this.#call("ask", "get_dimensions", index);
+    return this.#call("ask", "get_dimensions", toLong(index));
   }
 
   setDimensions(index: number, dimensions: Axes): void {
-    this.#change("set_dimensions", index, dimensions);
+    this.#change("set_dimensions", toLong(index), toLongs(dimensions, "dimensions"));
   }
 
   getTensorName(index: number): string {
-    return this.#call("ask", "get_tensor_name", index);
+    return this.#call("ask", "get_tensor_name", toLong(index));
   }
 
   setTensorName(index: number, name: string | null): void {
-    this.#change("set_tensor_name", index, name);
+    this.#change("set_tensor_name", toLong(index), toNullableString(name));
   }
 
   getTensorType(index: number): TensorType {
-    return this.#call("ask", "get_tensor_type", index);
+    return this.#call("ask", "get_tensor_type", toLong(index));
   }
 
   setTensorType(index: number, type: TensorType): void {
-    this.#change("set_tensor_type", index, type);
+    this.#change("set_tensor_type", toLong(index), toNullableString(type));
   }
 
   getTensorSize(index: number): number {
-    return this.#call("ask", "get_tensor_size", index);
+    return this.#call("ask", "get_tensor_size", toLong(index));
   }
 
   getTensorsData(): TensorsData {

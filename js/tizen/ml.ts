@@ -1,9 +1,16 @@
 import { sessionOf } from "../runtime/methods.js";
 import type { Runtime } from "../runtime/types.js";
+import { checkNNFWAvailability } from "./frameworks.js";
 import { Info } from "./info.js";
 import type { ML } from "./types.js";
 
-/** An object with `TensorsInfo`, as `tizen.ml` has, whose tensors live in `runtime`. */
+/**
+ * An object to use in place of `tizen.ml`, whose tensors live in `runtime`.
+ *
+ * @example
+ * const info = new (createML(await load()).TensorsInfo)();
+ * info.addTensorInfo("grid", "UINT8", [3, 3]);
+ */
 export function createML(runtime: Runtime): ML {
   const session = sessionOf(runtime);
   if (session.channel.remote) {
@@ -16,5 +23,5 @@ export function createML(runtime: Runtime): ML {
       super(session);
     }
   }
-  return Object.freeze({ TensorsInfo });
+  return Object.freeze({ TensorsInfo, checkNNFWAvailability });
 }
