@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.e2e import firefox, webkit
-from tests.e2e.starts import STARTS, kind_for, kinds
+from tests.e2e.starts import ONE_FOR_EACH_BROWSER, STARTS, kind_for, kinds
 from tests.e2e.tab import Tab
 from tests.paths import ROOT
 from tests.programs import chromium_options
@@ -133,7 +133,7 @@ def spare_tab(shared_tab, new_tab, shared_site, pytestconfig):
     tab.check_console()
 
 
-@pytest.fixture(params=["cold", "firefox", "webkit"])
+@pytest.fixture(params=ONE_FOR_EACH_BROWSER)
 def any_spare_tab(request, new_tab, shared_site):
     """`spare_tab` in each browser."""
     tab = new_tab(request.param, shared_site.url)

@@ -20,6 +20,7 @@ STARTS = {
     "webkit": Start("webkit", "load"),
     "webkit-worker": Start("webkit", "spawn", first_visit="webkit"),
 }
+ONE_FOR_EACH_BROWSER = [kind for kind, start in STARTS.items() if not start.first_visit]
 
 
 def kinds(browser=None, function=None):

@@ -58,6 +58,8 @@ class RemoteTab(BaseTab):
     """
 
     def __call__(self, body, **arguments):
+        if re.search(r"\b(gc|collectUntil)\(", body):
+            pytest.skip("only Chromium lets a script run the collector")
         text = self._evaluate(
             f"""(async () => {{
                 {_lowered(as_function(body, arguments))}
