@@ -8,6 +8,11 @@ export function classOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
 }
 
+/** Whether `value` is a Blob or a File, of any frame. */
+export function isBlob(value: unknown): value is Blob {
+  return /^(Blob|File)$/.test(classOf(value));
+}
+
 /** What came, for an error message. */
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);

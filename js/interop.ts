@@ -1,2 +1,2 @@
-export { fromOrt, toOrt } from "./interop/ort.js";
-export { fromTfjs, toTfjs } from "./interop/tfjs.js";
+export { fromOrt, type OrtModule, type OrtTensorLike, toOrt } from "./interop/ort.js";
+export { fromTfjs, type TfjsModule, type TfjsTensorLike, toTfjs } from "./interop/tfjs.js";

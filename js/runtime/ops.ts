@@ -6,43 +6,63 @@ import type { Session } from "../wire/session.js";
 import type { Result } from "./calls.js";
 import type { Resample, Size } from "./images.js";
 
-type QuantParams = readonly Partial<QuantParam>[];
-type PerChannel = number | readonly number[];
-
-interface Signatures {
-  withFormat: [tensor: MSTensor, format: FormatLike];
-  toFormat: [tensor: MSTensor, format: FormatLike];
-  reshape: [tensor: MSTensor, shape: readonly number[]];
-  rename: [tensor: MSTensor, name: string];
-  withQuantParams: [tensor: MSTensor, quantParams: QuantParams, quantAxis?: number | null];
-  astype: [tensor: MSTensor, dtype: DataTypeLike];
-  quantize: [
+/** Python's `mstensor.ops`, in camelCase. Each gives a tensor for the caller to dispose of. */
+export interface Ops<Remote extends boolean = false> {
+  /** The same memory under another layout label. No data moves. */
+  readonly withFormat: (tensor: MSTensor, format: FormatLike) => Result<MSTensor, Remote>;
+  /** The data moved from the tensor's own layout to `format`, such as NHWC to NCHW. */
+  readonly toFormat: (tensor: MSTensor, format: FormatLike) => Result<MSTensor, Remote>;
+  /** The same memory in another shape. One axis may be -1. */
+  readonly reshape: (tensor: MSTensor, shape: readonly number[]) => Result<MSTensor, Remote>;
+  /** The same memory under another name. */
+  readonly rename: (tensor: MSTensor, name: string) => Result<MSTensor, Remote>;
+  /** The same memory with other quant params. Several need `quantAxis`. */
+  readonly withQuantParams: (
     tensor: MSTensor,
-    quantParams?: QuantParams | null,
+    quantParams: readonly Partial<QuantParam>[],
+    quantAxis?: number | null,
+  ) => Result<MSTensor, Remote>;
+  /** The values in another element type. */
+  readonly astype: (tensor: MSTensor, dtype: DataTypeLike) => Result<MSTensor, Remote>;
+  /** Real values as integers, by these quant params or else the tensor's own. */
+  readonly quantize: (
+    tensor: MSTensor,
+    quantParams?: readonly Partial<QuantParam>[] | null,
     quantAxis?: number | null,
     dtype?: DataTypeLike,
-  ];
-  dequantize: [tensor: MSTensor];
-  fromSequence: [
+  ) => Result<MSTensor, Remote>;
+  /** The real values that a quantised tensor's integers stand for. */
+  readonly dequantize: (tensor: MSTensor) => Result<MSTensor, Remote>;
+  /** A tensor with one axis that holds these values. */
+  readonly fromSequence: (
     values: readonly number[] | readonly bigint[] | readonly boolean[],
     dtype?: DataTypeLike,
-  ];
-  resize: [
+  ) => Result<MSTensor, Remote>;
+  /** An image in another size, with the same pixels as Pillow gives. */
+  readonly resize: (
     tensor: MSTensor,
     size: Size | readonly [width: number, height: number],
     resample?: Resample,
-  ];
-  crop: [tensor: MSTensor, top: number, left: number, height: number, width: number];
-  toTensor: [tensor: MSTensor, format?: FormatLike];
-  normalize: [tensor: MSTensor, mean: PerChannel, std: PerChannel];
+  ) => Result<MSTensor, Remote>;
+  /** A window on an image, in pixels from its top left corner. */
+  readonly crop: (
+    tensor: MSTensor,
+    top: number,
+    left: number,
+    height: number,
+    width: number,
+  ) => Result<MSTensor, Remote>;
+  /** A uint8 image as float32 from 0 to 1, with a batch axis, by default in NCHW. */
+  readonly toTensor: (tensor: MSTensor, format?: FormatLike) => Result<MSTensor, Remote>;
+  /** `(tensor - mean) / std`, with one number for all channels or one for each. */
+  readonly normalize: (
+    tensor: MSTensor,
+    mean: number | readonly number[],
+    std: number | readonly number[],
+  ) => Result<MSTensor, Remote>;
 }
 
-/** Python's `mstensor.ops`, in camelCase. */
-export type Ops<Remote extends boolean = false> = {
-  readonly [Name in keyof Signatures]: (...args: Signatures[Name]) => Result<MSTensor, Remote>;
-};
-
-const SERVICES: Record<keyof Signatures, string> = {
+const SERVICES: Record<keyof Ops, string> = {
   withFormat: "ops.with_format",
   toFormat: "ops.to_format",
   reshape: "ops.reshape",

@@ -5,8 +5,12 @@ import type { Metadata } from "./metadata.js";
 /** Raw bytes, or a typed array of the tensor's dtype. */
 export type Bytes = ArrayBufferLike | ArrayBufferView;
 
+/** NumPy's limit for one array in Pyodide, and upstream's for `dataSize`. */
+export const MAX_BYTES = 2 ** 31 - 1;
+
 // The code of upstream's static binding.
 const WRONG_SIZE = 1000013;
+const DETACHED = "the buffer is detached, as it is once it has been transferred";
 
 export function isArrayBuffer(value: unknown): value is ArrayBufferLike {
   return value instanceof ArrayBuffer || /^(Shared)?ArrayBuffer$/.test(classOf(value));
@@ -47,6 +51,11 @@ export function viewBytes(source: Bytes): Uint8Array {
     : new Uint8Array(source);
 }
 
+/** Where a detached buffer must not pass for an empty one. */
+export function checkAttached(source: Bytes, subject: string): void {
+  if (isDetached(source)) throw new TypeError(`${subject}: ${DETACHED}`);
+}
+
 /** A byte view on `source`, which must suit the tensor in type and size. */
 export function checkedBytes(source: Bytes, metadata: Metadata, size: number): Uint8Array {
   const { name, shape, type } = metadata;
@@ -61,10 +70,11 @@ export function checkedBytes(source: Bytes, metadata: Metadata, size: number): U
         `for ${type.name}, got ${describe(source)}`,
     );
   }
-  if (source.byteLength !== size) {
+  const length = isDetached(source) ? undefined : source.byteLength;
+  if (length !== size) {
     const message =
       `${label(name)}: shape [${shape.join(", ")}] of ${type.name} needs ${size} bytes, ` +
-      `got ${source.byteLength}` +
+      `got ${length ?? `0: ${DETACHED}`}` +
       (shape.includes(-1) ? "; an axis is dynamic: call resize, and then getInputs again" : "");
     throw Object.assign(new RangeError(message), { code: WRONG_SIZE });
   }

@@ -5,6 +5,7 @@ import { checkedMetadata, countElements, type Metadata, type MetadataSpec } from
 import { Tensor } from "./tensor.js";
 import { packValues, type Values } from "./values.js";
 
+/** What `tensor` makes a tensor from. */
 export interface TensorSpec extends MetadataSpec {
   /** What `setData` takes, or a flat array of values. A typed array implies the dtype. */
   data?: Bytes | Values;

@@ -1,49 +1,93 @@
 import { describe } from "../describe.js";
 
 /** OpenHarmony's DataType, plus bool, which real models report. */
-export const DataType = Object.freeze({
-  TYPE_UNKNOWN: 0,
-  NUMBER_TYPE_BOOL: 30,
-  NUMBER_TYPE_INT8: 32,
-  NUMBER_TYPE_INT16: 33,
-  NUMBER_TYPE_INT32: 34,
-  NUMBER_TYPE_INT64: 35,
-  NUMBER_TYPE_UINT8: 37,
-  NUMBER_TYPE_UINT16: 38,
-  NUMBER_TYPE_UINT32: 39,
-  NUMBER_TYPE_UINT64: 40,
-  NUMBER_TYPE_FLOAT16: 42,
-  NUMBER_TYPE_FLOAT32: 43,
-  NUMBER_TYPE_FLOAT64: 44,
-});
-export type DataType = (typeof DataType)[keyof typeof DataType];
+export enum DataType {
+  /** No type. A tensor cannot have it. */
+  TYPE_UNKNOWN = 0,
+  /** One byte: 0 is false, and any other is true. */
+  NUMBER_TYPE_BOOL = 30,
+  /** Signed integers of 8 bits. */
+  NUMBER_TYPE_INT8 = 32,
+  /** Signed integers of 16 bits. */
+  NUMBER_TYPE_INT16 = 33,
+  /** Signed integers of 32 bits. */
+  NUMBER_TYPE_INT32 = 34,
+  /** Signed integers of 64 bits. */
+  NUMBER_TYPE_INT64 = 35,
+  /** Unsigned integers of 8 bits. */
+  NUMBER_TYPE_UINT8 = 37,
+  /** Unsigned integers of 16 bits. */
+  NUMBER_TYPE_UINT16 = 38,
+  /** Unsigned integers of 32 bits. */
+  NUMBER_TYPE_UINT32 = 39,
+  /** Unsigned integers of 64 bits. */
+  NUMBER_TYPE_UINT64 = 40,
+  /** Floats of 16 bits. */
+  NUMBER_TYPE_FLOAT16 = 42,
+  /** Floats of 32 bits. */
+  NUMBER_TYPE_FLOAT32 = 43,
+  /** Floats of 64 bits. */
+  NUMBER_TYPE_FLOAT64 = 44,
+}
 
 /** OpenHarmony's Format, plus the other layouts of MindSpore Lite's schema. */
-export const Format = Object.freeze({
-  DEFAULT_FORMAT: -1,
-  NCHW: 0,
-  NHWC: 1,
-  NHWC4: 2,
-  HWKC: 3,
-  HWCK: 4,
-  KCHW: 5,
-  CKHW: 6,
-  KHWC: 7,
-  CHWK: 8,
-  HW: 9,
-  HW4: 10,
-  NC: 11,
-  NC4: 12,
-  NC4HW4: 13,
-  NCDHW: 15,
-  NWC: 16,
-  NCW: 17,
-  NC8HW8: 18,
-});
-export type Format = (typeof Format)[keyof typeof Format];
+export enum Format {
+  /** No layout is known. */
+  DEFAULT_FORMAT = -1,
+  /** Batch, channels, height, width. */
+  NCHW = 0,
+  /** Batch, height, width, channels. */
+  NHWC = 1,
+  /** NHWC with the channels padded to a multiple of 4. A tensor cannot have it. */
+  NHWC4 = 2,
+  /** Weights: height, width, kernels, channels. */
+  HWKC = 3,
+  /** Weights: height, width, channels, kernels. */
+  HWCK = 4,
+  /** Weights: kernels, channels, height, width. */
+  KCHW = 5,
+  /** Weights: channels, kernels, height, width. */
+  CKHW = 6,
+  /** Weights: kernels, height, width, channels. */
+  KHWC = 7,
+  /** Weights: channels, height, width, kernels. */
+  CHWK = 8,
+  /** Height, width. */
+  HW = 9,
+  /** HW padded to a multiple of 4. A tensor cannot have it. */
+  HW4 = 10,
+  /** Batch, channels. */
+  NC = 11,
+  /** NC with the channels padded to a multiple of 4. A tensor cannot have it. */
+  NC4 = 12,
+  /** NCHW with the channels in blocks of 4. A tensor cannot have it. */
+  NC4HW4 = 13,
+  /** Batch, channels, depth, height, width. */
+  NCDHW = 15,
+  /** Batch, width, channels. */
+  NWC = 16,
+  /** Batch, channels, width. */
+  NCW = 17,
+  /** NCHW with the channels in blocks of 8. A tensor cannot have it. */
+  NC8HW8 = 18,
+}
 
+/** Leaves each enum a frozen object from names to numbers, with no way back, as on a device. */
+export function plainEnums(...enums: Record<string, string | number>[]): void {
+  for (const members of enums) {
+    for (const [key, value] of Object.entries(members)) {
+      if (typeof value === "string") delete members[key];
+    }
+    Object.freeze(members);
+  }
+}
+plainEnums(DataType, Format);
+
+/** NumPy's name for an element type. */
 export type DataTypeName = "bool" | `${"int" | "uint"}${8 | 16 | 32 | 64}` | `float${16 | 32 | 64}`;
+/** A DataType, or NumPy's name for one, such as "float32". */
 export type DataTypeLike = DataType | DataTypeName;
+/** A Format, or its name, such as "NHWC". */
 export type FormatLike = Format | keyof typeof Format;
 
 interface TypedArrayClass {

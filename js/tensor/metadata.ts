@@ -14,17 +14,29 @@ const CHANNEL_PADDED = ["NHWC4", "HW4", "NC4", "NC4HW4", "NC8HW8"];
 
 /** MindSpore Lite's QuantParam table. */
 export interface QuantParam {
+  /** A real value is `scale * (integer - zeroPoint)`. */
   readonly scale: number;
+  /** The integer that stands for 0. */
   readonly zeroPoint: number;
+  /** How many bits of each integer are used. */
   readonly numBits: number;
+  /** The least real value seen in calibration. */
   readonly min: number;
+  /** The greatest real value seen in calibration. */
   readonly max: number;
+  /** Whether the least integer is left unused. */
   readonly narrowRange: boolean;
+  /** Whether the converter has filled this param in. */
   readonly inited: boolean;
+  /** The converter's correction of a weight's variance, a factor. */
   readonly varCorr: number;
+  /** The converter's correction of a weight's mean, an offset. */
   readonly meanCorr: number;
+  /** The DataType of the integers. */
   readonly dstDtype: number;
+  /** MindSpore Lite's number for the way of rounding. */
   readonly roundType: number;
+  /** MindSpore Lite's number for the way in which its kernels multiply. */
   readonly multiplier: number;
 }
 
@@ -45,11 +57,17 @@ const QUANT_DEFAULTS: QuantParam = {
 const QUANT_INTEGERS = ["zeroPoint", "numBits", "dstDtype", "roundType", "multiplier"];
 
 export interface MetadataSpec {
+  /** Empty by default. */
   name?: string;
+  /** The length of each axis; `[]` for a scalar. */
   shape: readonly number[];
+  /** By default that of a typed array in `data`, or else float32. */
   dtype?: DataTypeLike;
+  /** What the axes mean. DEFAULT_FORMAT by default. */
   format?: FormatLike;
+  /** How the integers stand for real values: one for all, or one a channel. */
   quantParams?: readonly Partial<QuantParam>[];
+  /** The channel axis, which several quant params need. */
   quantAxis?: number | null;
 }
 
@@ -133,7 +151,7 @@ function checkedFormat(format: unknown, subject: string): Format {
       `${subject}: expected a format without channel padding, such as NHWC; got ${found[0]}`,
     );
   }
-  return found[1];
+  return found[1] as Format;
 }
 
 function checkedQuantParam(param: Partial<QuantParam>, subject: string): QuantParam {

@@ -5,6 +5,8 @@ export interface Storage {
   readonly offset: number;
   /** A deep copy of `tensor`, where its home makes that itself. */
   clone?<Tensor>(tensor: Tensor): Tensor;
+  /** Where `memory` is only a copy, this stores what was written to one. */
+  flush?(bytes: Uint8Array): void;
   release?(): void;
 }
 

@@ -1,33 +1,50 @@
 // Every entry point's types reach this file, so users need not add the library themselves.
 /// <reference lib="esnext.disposable" preserve="true" />
-import { describe, label } from "../describe.js";
+import { classOf, describe, label } from "../describe.js";
 import { DISPOSE } from "../disposal.js";
 import { DisposedError } from "../errors.js";
 import { type Bytes, checkedBytes, sameBytes } from "./bytes.js";
 import type { DataType, Format } from "./dtypes.js";
+import { type TypedArray, valuesOf } from "./elements.js";
 import { countElements, type Metadata, type QuantParam } from "./metadata.js";
+import { description, firstValues, summary, type TensorDescription } from "./show.js";
 import { BufferStorage, type Storage } from "./storage.js";
 
 /** OpenHarmony's MSTensor, and more. The metadata never changes; the contents can. */
 export interface MSTensor extends Disposable {
+  /** Empty if it has none. */
   readonly name: string;
-  /** A fresh array on each read. */
+  /** The length of each axis, as a fresh array on each read. */
   readonly shape: number[];
+  /** The number of elements. */
   readonly elementNum: number;
+  /** The type of the elements. */
   readonly dtype: DataType;
+  /** What the axes mean, such as NHWC. It is a label: the data is always row-major. */
   readonly format: Format;
   /** In bytes. */
   readonly dataSize: number;
   /** Row-major steps, in elements. */
   readonly strides: number[];
+  /** Row-major steps, in bytes. */
   readonly byteStrides: number[];
+  /** The bytes of one element. */
   readonly itemSize: number;
+  /** Where the data is. */
   readonly device: "cpu";
+  /** How the integers stand for real values: none, one for all, or one a channel. */
   readonly quantParams: QuantParam[];
   /** The channel axis, if there is one quant param a channel. */
   readonly quantAxis: number | null;
   /** A fresh copy of the bytes. */
   getData(): ArrayBuffer;
+  /**
+   * A fresh copy of the values, in the dtype's own array. Bools are a Uint8Array of 0 and 1. Where
+   * the engine has no Float16Array, float16 gives the same values in a Float32Array.
+   */
+  toTypedArray(): TypedArray<ArrayBuffer>;
+  /** What the tensor is, without its data. `JSON.stringify` calls this. */
+  toJSON(): TensorDescription;
   /** Copies in exactly `dataSize` bytes: raw, or as a typed array of this dtype. */
   setData(source: Bytes): void;
   /** `getData` into memory that the caller owns, under `setData`'s rules. */
@@ -45,13 +62,15 @@ export interface TensorState {
   readonly metadata: Metadata;
   readonly size: number;
   storage: Storage | undefined;
-  /** Counts the writes, so that a slow copy back never undoes a later one. */
+  /** Counts the calls of `setData`, so that a slow copy back never undoes a later one. */
   writes: number;
 }
 
 export let stateOf: (tensor: Tensor) => TensorState;
 
 export class Tensor implements MSTensor {
+  /** A browser's console shows a tensor by its fields. */
+  readonly #is: string;
   readonly #state: TensorState;
 
   static {
@@ -62,6 +81,7 @@ export class Tensor implements MSTensor {
   constructor(metadata: Metadata, storage?: Storage) {
     const size = countElements(metadata.shape) * metadata.type.itemSize;
     storage ??= new BufferStorage(new Uint8Array(size));
+    this.#is = summary(metadata);
     this.#state = { metadata, size, storage, writes: 0 };
   }
 
@@ -124,6 +144,24 @@ export class Tensor implements MSTensor {
     return buffer.slice(byteOffset, byteOffset + length) as ArrayBuffer;
   }
 
+  toTypedArray(): TypedArray<ArrayBuffer> {
+    return valuesOf(this.#state.metadata.type, this.getData());
+  }
+
+  toJSON(): TensorDescription {
+    return description(this.#state.metadata, this.#state.size);
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    let contents = "disposed";
+    try {
+      contents = firstValues(this.#state.metadata, bytesOf(this.#state));
+    } catch {
+      // It was disposed of, or its runtime has ended.
+    }
+    return `MSTensor ${this.#is} { ${contents} }`;
+  }
+
   setData(source: Bytes): void {
     const state = this.#state;
     const storage = storageOf(state);
@@ -146,10 +184,11 @@ export class Tensor implements MSTensor {
   }
 
   equals(other: MSTensor): boolean {
-    if (!(other instanceof Tensor)) {
+    if (classOf(other) !== "MSTensor") {
       throw new TypeError(`${label(this.name)}: expected an MSTensor, got ${describe(other)}`);
     }
-    const [ours, theirs] = [bytesOf(this.#state), bytesOf(other.#state)];
+    const theirs = #state in other ? bytesOf(other.#state) : new Uint8Array(other.getData());
+    const ours = bytesOf(this.#state);
     return (
       this.dtype === other.dtype && `${this.shape}` === `${other.shape}` && sameBytes(ours, theirs)
     );

@@ -5,6 +5,7 @@ import { countElements, type Metadata } from "./metadata.js";
 // The least magnitude that rounds to infinity.
 const FLOAT16_OVERFLOW = 65520;
 
+/** A tensor's elements as a flat array, in row-major order. */
 export type Values = readonly (number | bigint | boolean)[];
 
 /** The bytes of a flat array of values. Floats are rounded; what the dtype cannot hold is an error. */

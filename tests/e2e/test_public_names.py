@@ -33,7 +33,8 @@ def test_tensors_and_records(page_js):
     )
     assert tensor == (
         "byteStrides clone constructor copyTo dataSize device dispose dtype elementNum equals "
-        "format getData itemSize name quantAxis quantParams setData shape strides"
+        "format getData itemSize name quantAxis quantParams setData shape strides toJSON "
+        "toTypedArray"
     )
     assert record == (
         "data dataType dims dispose format name nodeType quantParams toBytes toTensor update"

@@ -117,7 +117,7 @@ def test_a_typed_array_implies_the_dtype(any_js):
     [
         ("float32", "new ArrayBuffer(7)", "RangeError", "needs 8 bytes, got 7"),
         ("float32", "new Float32Array(3)", "RangeError", "needs 8 bytes, got 12"),
-        ("float32", "detached", "RangeError", "needs 8 bytes, got 0"),
+        ("float32", "detached", "RangeError", "got 0: the buffer is detached"),
         ("float32", "new Int32Array(2)", "TypeError", "Float32Array for float32, got Int32Array"),
         ("uint16", "new Float16Array(2)", "TypeError", "got Float16Array"),
         ("uint8", "new Int8Array(2)", "TypeError", "got Int8Array"),
