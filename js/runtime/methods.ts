@@ -1,7 +1,8 @@
-import { checkKeys, describe } from "../describe.js";
-import { type Bytes, isArrayBuffer, viewBytes } from "../tensor/bytes.js";
+import { checkKeys, describe, isBlob } from "../describe.js";
+import { type Bytes, isArrayBuffer } from "../tensor/bytes.js";
 import type { Session } from "../wire/session.js";
 import { asKeywords } from "./calls.js";
+import { checkFileSize, fileBytes } from "./file-bytes.js";
 import { fromImage, toImageData } from "./images.js";
 import { createOps } from "./ops.js";
 import { createRecord } from "./record.js";
@@ -40,9 +41,13 @@ export function sessionOf(runtime: { readonly ops: object }): Session {
 async function read(session: Session, source: Bytes | Blob, options: ReadOptions = {}) {
   checkKeys(options, ["filename", "kind", "shape", "dtype"], "read");
   const keywords = { filename: (source as File | undefined)?.name, ...asKeywords(options) };
-  const bytes = source instanceof Blob ? await source.arrayBuffer() : source;
+  let bytes: unknown = source;
+  if (isBlob(source)) {
+    checkFileSize(source.size);
+    bytes = await source.arrayBuffer();
+  }
   if (!ArrayBuffer.isView(bytes) && !isArrayBuffer(bytes)) {
     throw new TypeError(`read: expected bytes or a Blob, got ${describe(bytes)}`);
   }
-  return session.call(null, "formats.files.read", [viewBytes(bytes)], keywords);
+  return session.call(null, "formats.files.read", [fileBytes(bytes, "read")], keywords);
 }

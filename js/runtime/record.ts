@@ -1,44 +1,63 @@
-import { checkKeys } from "../describe.js";
-import { type Bytes, isArrayBuffer, viewBytes } from "../tensor/bytes.js";
+import { checkKeys, classOf } from "../describe.js";
+import { type Bytes, isArrayBuffer } from "../tensor/bytes.js";
 import type { DataType, DataTypeLike, Format, FormatLike } from "../tensor/dtypes.js";
 import type { QuantParam } from "../tensor/metadata.js";
-import { type MSTensor, Tensor } from "../tensor/tensor.js";
+import type { MSTensor } from "../tensor/tensor.js";
 import type { Handle } from "../wire/handle.js";
-import { handleOf, type PyObject, standFor } from "../wire/py-object.js";
+import { handleOf, standFor } from "../wire/py-object.js";
+import type { PyObject } from "../wire/py-types.js";
 import { andThen, type Session } from "../wire/session.js";
 import { asKeywords, type Result } from "./calls.js";
+import { fileBytes } from "./file-bytes.js";
 
 /** What a record's fields take. They need not agree with each other until `toTensor`. */
 export interface RecordFields {
+  /** The tensor's name. */
   name: string;
+  /** The type of the elements. */
   dataType: DataTypeLike;
+  /** The length of each axis. */
   dims: readonly number[];
+  /** What the axes mean. */
   format: FormatLike;
+  /** The elements' bytes, which are copied. */
   data: Bytes;
+  /** How the integers stand for real values. */
   quantParams: readonly Partial<QuantParam>[];
+  /** MindSpore Lite's number for the tensor's role in a graph. */
   nodeType: number;
 }
 
 interface RecordMethods<Remote extends boolean> extends Disposable {
   /** Sets all of these fields, or on an error none. */
   update(fields: Partial<RecordFields>): Result<void, Remote>;
+  /** The record as the bytes of a `.record` file. */
   toBytes(): Result<ArrayBuffer, Remote>;
+  /** A tensor of the fields, which must now agree. `quantAxis` is for one quant param a channel. */
   toTensor(quantAxis?: number): Result<MSTensor, Remote>;
+  /** Frees the record. Harmless twice. */
   dispose(): void;
 }
 
 /** MindIR's tensor. Each read gives a copy. */
 export interface TensorRecord extends RecordMethods<false> {
+  /** The tensor's name. */
   name: string;
+  /** MindSpore Lite's number for the tensor's role in a graph. */
   nodeType: number;
+  /** The type of the elements. */
   get dataType(): DataType;
   set dataType(value: RecordFields["dataType"]);
+  /** The length of each axis. */
   get dims(): number[];
   set dims(value: RecordFields["dims"]);
+  /** What the axes mean. */
   get format(): Format;
   set format(value: RecordFields["format"]);
+  /** The elements' bytes. */
   get data(): ArrayBuffer;
   set data(value: RecordFields["data"]);
+  /** How the integers stand for real values. */
   get quantParams(): QuantParam[];
   set quantParams(value: RecordFields["quantParams"]);
 }
@@ -60,9 +79,9 @@ const FIELDS: Record<keyof RecordFields, string> = {
 
 export function createRecord(session: Session, source: unknown = {}): unknown {
   let made: unknown;
-  if (source instanceof Tensor) made = session.service("bridge.records.from_tensor", source);
+  if (classOf(source) === "MSTensor") made = session.service("bridge.records.from_tensor", source);
   else if (ArrayBuffer.isView(source) || isArrayBuffer(source)) {
-    made = session.service("bridge.records.from_bytes", viewBytes(source));
+    made = session.service("bridge.records.from_bytes", fileBytes(source, "record"));
   } else made = session.call(null, "bridge.records.create", [], keywords(source));
   return andThen(made, (record: PyObject) => wrap(session, record));
 }

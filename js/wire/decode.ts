@@ -7,7 +7,7 @@ import { BufferStorage } from "../tensor/storage.js";
 import { Tensor } from "../tensor/tensor.js";
 import { type Caller, Handle, HeapStorage } from "./handle.js";
 import type { HeapArray, Packet } from "./packet.js";
-import { createPyObject } from "./py-object.js";
+import { type Abilities, createPyObject } from "./py-object.js";
 
 type TensorNode = (HeapArray | { copy: number; dtype: number; shape: number[] }) & {
   name?: string;
@@ -27,7 +27,7 @@ type Node =
   | { bytes: number }
   | { bigint: string }
   | { number: string }
-  | { object: number; methods: string[]; callable: boolean }
+  | ({ object: number } & Abilities)
   | { error: string; message: string; traceback: string; disposed: boolean };
 
 /** Reads one message. */
@@ -62,7 +62,7 @@ export class Decoder {
     }
     if ("object" in node) {
       const handle = new Handle(this.#session, node.object);
-      return this.#keep(createPyObject(handle, node.methods, node.callable));
+      return this.#keep(createPyObject(handle, node));
     }
     throw node.disposed
       ? new DisposedError(node.message)

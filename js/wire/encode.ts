@@ -1,10 +1,12 @@
 // JavaScript values to messages for Python; py_src/mstensor/bridge/decode.py reads them.
 import { classOf, describe } from "../describe.js";
 import { DisposedError } from "../errors.js";
-import { isArrayBuffer, isDetached, sameBytes, viewBytes } from "../tensor/bytes.js";
+import { type Bytes, isArrayBuffer, isDetached, MAX_BYTES, viewBytes } from "../tensor/bytes.js";
 import { DataType, impliedType } from "../tensor/dtypes.js";
+import { ownTensor } from "../tensor/foreign.js";
 import { bytesOf, stateOf, storageOf, Tensor, type TensorState } from "../tensor/tensor.js";
 import { type Caller, type Handle, HeapStorage } from "./handle.js";
+import { Loan } from "./loans.js";
 import type { Packet } from "./packet.js";
 import { handleOf, methodOf } from "./py-object.js";
 
@@ -23,30 +25,36 @@ export interface Sender extends Caller {
 export class Encoder {
   readonly #session: Sender;
   readonly #buffers: Uint8Array[] = [];
-  /** The tensors that live elsewhere, and by buffer, how often each had been written. */
-  readonly #indices = new Map<TensorState, number>();
-  readonly #copies = new Map<number, { state: TensorState; writes: number }>();
+  /** The tensors that live elsewhere, and their places among the buffers. */
+  readonly #copies = new Map<TensorState, number>();
+  readonly #foreign = new Map<object, Tensor>();
   readonly #callbacks: [number, Callback][] = [];
 
   constructor(session: Sender) {
     this.#session = session;
   }
 
-  /** Only a finished message hands its callbacks to the session. */
-  packet(message: string): Packet {
+  /**
+   * Only a finished message hands its callbacks to the session. With `lend`, the tensors that were
+   * copied take Python's writes, until the packet's `end`.
+   */
+  packet(message: string, lend = false): Packet {
     let ids = "";
     for (const [id, callback] of this.#callbacks) {
       this.#session.callbacks.set(id, callback);
       ids += ids ? `,${id}` : id;
     }
+    const buffers = this.#buffers;
+    if (!lend || this.#copies.size === 0) return { text: `[${message},[${ids}],[]]`, buffers };
+    const loans = new Map<number, Loan>();
+    for (const [state, index] of this.#copies) loans.set(index, Loan.of(state, this.#session));
+    const names = JSON.stringify([...loans].map(([index, { id }]) => [index, id]));
     return {
-      text: `[${message},[${ids}]]`,
-      buffers: this.#buffers,
-      writeBack: (index, bytes) => {
-        const { state, writes } = this.#copies.get(index) ?? {};
-        if (!state?.storage || state.writes !== writes || sameBytes(bytesOf(state), bytes)) return;
-        bytesOf(state).set(bytes);
-        state.writes++;
+      text: `[${message},[${ids}],${names}]`,
+      buffers,
+      writeBack: (index, bytes) => loans.get(index)?.writeBack(bytes),
+      end() {
+        for (const loan of loans.values()) loan.end();
       },
     };
   }
@@ -94,8 +102,7 @@ export class Encoder {
     if (handle) return `{"object":${this.handle(handle)}}`;
     if (typeof value === "function") return this.#function(value as Callback);
     if (ArrayBuffer.isView(value) || isArrayBuffer(value)) {
-      if (isDetached(value)) throw new TypeError(`cannot pass a detached ${describe(value)}`);
-      const bytes = viewBytes(value);
+      const bytes = passedBytes(value, value);
       const type = impliedType(value);
       return type
         ? this.#raw("array", bytes, type.dtype, [bytes.length / type.itemSize])
@@ -104,7 +111,12 @@ export class Encoder {
     if (classOf(value) === "ImageData") {
       const { data, height, width } = value as ImageData;
       const dtype = impliedType(data)?.dtype as DataType;
-      return this.#raw("array", viewBytes(data), dtype, [height, width, 4]);
+      return this.#raw("array", passedBytes(data, value), dtype, [height, width, 4]);
+    }
+    const foreign = this.#foreign.get(value) ?? ownTensor(value);
+    if (foreign) {
+      this.#foreign.set(value, foreign);
+      return this.#tensor(stateOf(foreign));
     }
     const prototype = Object.getPrototypeOf(value);
     const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
@@ -134,13 +146,12 @@ export class Encoder {
     if (storage instanceof HeapStorage && storage.session === this.#session) {
       return `{"tensor":${storage.id}}`;
     }
-    let index = this.#indices.get(state);
+    let index = this.#copies.get(state);
     if (index === undefined) {
       // Another runtime may share our heap, whose growth would empty a view on it.
       const bytes = storage instanceof HeapStorage ? bytesOf(state).slice() : bytesOf(state);
       index = this.#buffers.push(bytes) - 1;
-      this.#indices.set(state, index);
-      this.#copies.set(index, { state, writes: state.writes });
+      this.#copies.set(state, index);
     }
     const { name, shape, type, format, quantParams, quantAxis } = state.metadata;
     return (
@@ -149,6 +160,16 @@ export class Encoder {
       `"quantAxis":${quantAxis}}`
     );
   }
+}
+
+function passedBytes(source: Bytes, value: object): Uint8Array {
+  if (isDetached(source)) throw new TypeError(`cannot pass a detached ${describe(value)}`);
+  if (source.byteLength > MAX_BYTES) {
+    throw new RangeError(
+      `expected at most ${MAX_BYTES} bytes in one ${describe(value)}, got ${source.byteLength}`,
+    );
+  }
+  return viewBytes(source);
 }
 
 function encodeNumber(value: number): string {

@@ -6,6 +6,8 @@ export interface Packet {
   readonly buffers: readonly Uint8Array[];
   /** Takes the bytes of a copied tensor back, after the call. */
   readonly writeBack?: (index: number, bytes: Uint8Array) => void;
+  /** Says that the call is over, and nothing more is written back. */
+  readonly end?: () => void;
 }
 
 export type Reply = Packet | Promise<Packet>;

@@ -1,23 +1,17 @@
 import { classOf, describe } from "../describe.js";
 import { disposeWith } from "../disposal.js";
 import type { Handle } from "./handle.js";
+import { type Loop, makeIterable } from "./iteration.js";
+import type { PyFunction, PyObject } from "./py-types.js";
 
-// biome-ignore lint/suspicious/noExplicitAny: Python's types are not known here
-export type PyValue = any;
+export type { PyObject, PyValue } from "./py-types.js";
 
-/** A Python function, class or method. */
-export interface PyFunction {
-  (...args: PyValue[]): PyValue;
-  /** The same call, with an object of keyword arguments last. */
-  withKeywords(...args: [...PyValue[], Record<string, PyValue>]): PyValue;
+/** What JavaScript can do with a Python object. */
+export interface Abilities {
+  methods: string[];
+  callable: boolean;
+  loops: Loop[];
 }
-
-/** A handle on a module or other Python object. Its public callables are its methods. */
-export type PyObject = Disposable & {
-  $get(name: string): PyValue;
-  $set(name: string, value: PyValue): PyValue;
-  $dispose(): void;
-} & { readonly [method: string]: PyValue };
 
 const handles = new WeakMap<object, Handle>();
 const methods = new WeakMap<object, [Handle, string]>();
@@ -31,7 +25,10 @@ export function methodOf(value: object): [Handle, string] | undefined {
   return methods.get(value);
 }
 
-export function createPyObject(handle: Handle, names: string[], callable: boolean): PyObject {
+export function createPyObject(
+  handle: Handle,
+  { methods: names, callable, loops }: Abilities,
+): PyObject {
   const { session } = handle;
   const object = callable ? bind(handle, null) : {};
   const define = (name: string, value: unknown, enumerable: boolean) =>
@@ -49,6 +46,7 @@ export function createPyObject(handle: Handle, names: string[], callable: boolea
     false,
   );
   define("$dispose", () => handle.release(), false);
+  makeIterable(object, session, loops);
   return standFor(object, handle, "PyObject") as PyObject;
 }
 
@@ -62,9 +60,11 @@ export function standFor<T extends object>(object: T, handle: Handle, tag: strin
 
 export function pyFunction(run: (args: unknown[], keywords?: object) => unknown): PyFunction {
   // Not an arrow, so that `new py.Thing()` works as well as `py.Thing()`.
-  function call(...args: unknown[]) {
+  function construct(...args: unknown[]) {
     return run(args);
   }
+  // Bound, it has no `prototype` that a Python method of that name would clash with.
+  const call = construct.bind(undefined) as PyFunction;
   call.withKeywords = (...args: unknown[]) => {
     const keywords = args.pop();
     if (classOf(keywords) !== "Object") {

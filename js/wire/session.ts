@@ -1,3 +1,4 @@
+import { classOf } from "../describe.js";
 import { PythonError } from "../errors.js";
 import { stateOf, Tensor } from "../tensor/tensor.js";
 import { Decoder, heapTensor } from "./decode.js";
@@ -23,7 +24,7 @@ export class Session<Way extends Channel = Channel> implements Sender, CallbackT
     try {
       reply =
         (target && name && !keywords && this.#callOnTensors(target, name, args)) ||
-        this.channel.call(this.request(target, name, args, keywords));
+        this.#send(this.request(target, name, args, keywords));
     } catch (error) {
       if (this.channel.remote) return Promise.reject(error);
       throw error;
@@ -40,7 +41,10 @@ export class Session<Way extends Channel = Channel> implements Sender, CallbackT
   request(target: Handle | null, name: string | null, args: unknown[], keywords?: object): Packet {
     const encoder = new Encoder(this);
     const callee = `${target ? encoder.handle(target) : 0},${JSON.stringify(name)}`;
-    return encoder.packet(`[${callee},${encoder.value(args)},${encoder.value(keywords)}]`);
+    return encoder.packet(
+      `[${callee},${encoder.value(args)},${encoder.value(keywords)}]`,
+      !this.channel.remote,
+    );
   }
 
   read(reply: Packet): unknown {
@@ -76,6 +80,19 @@ export class Session<Way extends Channel = Channel> implements Sender, CallbackT
     this.callbacks.delete(callback);
   }
 
+  #send(request: Packet): Reply {
+    const { end } = request;
+    if (!end) return this.channel.call(request);
+    let reply: Reply | undefined;
+    try {
+      reply = this.channel.call(request);
+      return reply;
+    } finally {
+      if (reply instanceof Promise) reply.then(end, end);
+      else end();
+    }
+  }
+
   #callOnTensors(target: Handle, name: string, args: unknown[]): Reply | HeapArray | undefined {
     if (target.released || !this.channel.callOnTensors) return undefined;
     const handles: number[] = [];
@@ -106,6 +123,7 @@ function failureText(error: unknown): string {
   if (error instanceof PythonError) {
     return error.type === "JavaScriptError" ? error.message : `${error.type}: ${error.message}`;
   }
-  const isPlain = typeof error === "object" && error !== null && !(error instanceof Error);
+  const isError = error instanceof Error || /^(Error|DOMException)$/.test(classOf(error));
+  const isPlain = typeof error === "object" && error !== null && !isError;
   return isPlain ? `${(error as { message?: unknown }).message ?? "an object"}` : String(error);
 }

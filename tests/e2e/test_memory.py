@@ -114,3 +114,46 @@ def test_a_method_keeps_its_object_from_the_collector(page_js):
         })();
         return [result, await collectUntil(() => counter.live().objects <= before)];"""
     ) == [1, True]
+
+
+def test_reference_cycles_do_not_fill_the_heap(spare_tab):
+    """Left to Python's own collector, each of these loops would need 6 GB."""
+    heaps, failure = spare_tab(
+        """const rt = await load();
+        const py = await rt.module(`
+            import numpy as np
+            class Node:
+                def __init__(self): self.me, self.data = self, np.empty(10**8, "u1")
+            def drop(_): Node()
+            async def hold(reject):
+                data = np.empty(10**8, "u1")
+                await reject()
+            async def loop(pause):
+                for _ in range(60):
+                    drop(0)
+                    await pause()
+            kept = []
+            def hoard():
+                while True: kept.append(np.empty(10**8, "u1"))`);
+        using x = rt.tensor({ shape: [1] });
+        const source = "import numpy as np\\ndata = np.empty(10**8, 'u1')\\ndef f(): return data";
+        const rounds = [
+            async () => (await rt.module(source)).$dispose(),
+            () => caught(() => py.hold(() => Promise.reject(new Error()))),
+            () => py.Node().$dispose(),
+            () => py.drop(x),
+        ];
+        const heaps = [];
+        for (const round of rounds) {
+            for (let count = 0; count < 60; count++) await round();
+            heaps.push(rt.stats().heapBytes);
+        }
+        await py.loop(async () => {});
+        heaps.push(rt.stats().heapBytes);
+        x.dispose();
+        return [heaps, await caught(py.hoard)];"""
+    )
+    assert max(heaps) < 2**31, heaps
+    assert failure["type"] == "MemoryError"
+    assert "its own variables" in failure["message"]
+    assert "tensors are live" not in failure["message"]

@@ -108,3 +108,15 @@ def test_faults_in_loading(any_js):
     assert syntax["type"] == "SyntaxError"
     assert "line 2\n    def f(:" in syntax["traceback"]
     assert (missing["type"], not_text["type"]) == ("ModuleNotFoundError", "TypeError")
+
+
+def test_a_callable_may_have_methods_with_the_names_that_functions_use(any_js):
+    names = ["prototype", "name", "length", "call", "bind", "arguments", "caller", "constructor"]
+    methods = "".join(f"    def {name}(self): return {name!r}\n" for name in names)
+    assert any_js(
+        """using py = await rt.module(source);
+        using made = await new py.Callable();
+        return await Promise.all([made(), ...names.map((name) => made[name]())]);""",
+        source=f"class Callable:\n    def __call__(self): return 1\n{methods}",
+        names=names,
+    ) == [1, *names]

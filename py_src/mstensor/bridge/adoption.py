@@ -1,9 +1,10 @@
 """When a result's memory can go to JavaScript as it is.
 
 Values travel as a container and a key, since how a local variable counts as a reference differs
-between versions of Python.
+between versions of Python. So may the count of a value with one owner, which is therefore measured.
 """
 
+from collections.abc import Callable
 from sys import getrefcount
 from typing import Any
 from weakref import getweakrefcount
@@ -14,8 +15,34 @@ from ..dtypes import DATA_TYPES, Array
 from ..limits import MAX_RANK, MAX_TENSOR_BYTES
 
 DTYPE_NUMBERS = {dtype: int(member) for dtype, member in DATA_TYPES.items()}
-# What getrefcount says of an item that only its container holds.
-SOLE_OWNER = 2
+
+
+def _count_item(owner: Any, key: Any) -> int:
+    return getrefcount(owner[key])
+
+
+def _count_base(array: Array) -> int:
+    return getrefcount(array.base)
+
+
+def _count_when_alone(count: Callable[[], int], share: Callable[[], object]) -> int | None:
+    """What `count` says of a value with one owner, if it says more once `share` gives it another.
+
+    Otherwise None, which no count equals, so that every result is copied.
+    """
+    alone = count()
+    others = [share()]
+    return alone if count() == alone + len(others) else None
+
+
+_box, _view = [ndarray(1)], ndarray(1)[:]
+_SOLE_ITEM = _count_when_alone(lambda: _count_item(_box, 0), lambda: _box[0])
+_SOLE_BASE = _count_when_alone(lambda: _count_base(_view), lambda: _view.base)
+
+
+def is_only_in(owner: Any, key: Any) -> bool:
+    """Whether nothing but `owner` holds `owner[key]`."""
+    return _count_item(owner, key) == _SOLE_ITEM
 
 
 def in_tensor_layout(array: Array) -> bool:
@@ -30,7 +57,7 @@ def in_tensor_layout(array: Array) -> bool:
 
 def is_adoptable(owner: Any, key: Any) -> bool:
     """Whether `owner[key]` is an array in a tensor's layout that only `owner` can reach."""
-    if getrefcount(owner[key]) != SOLE_OWNER:
+    if _count_item(owner, key) != _SOLE_ITEM:
         return False
     array = owner[key]
     return in_tensor_layout(array) and _owns_its_memory(array)
@@ -44,7 +71,7 @@ def _owns_its_memory(array: Array) -> bool:
         return array.flags.owndata
     return (
         type(array.base) is ndarray
-        and getrefcount(array.base) == SOLE_OWNER
+        and _count_base(array) == _SOLE_BASE
         and array.base.nbytes == array.nbytes
         and _owns_its_memory(array.base)
     )

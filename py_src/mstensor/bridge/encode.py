@@ -5,7 +5,6 @@ import json
 import math
 from collections.abc import Mapping
 from json.encoder import encode_basestring_ascii as quote
-from sys import getrefcount
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,10 @@ import numpy as np
 from ..dtypes import Array
 from ..quant_param import QuantParam
 from ..tensor import Tensor
-from .adoption import DTYPE_NUMBERS, SOLE_OWNER, in_tensor_layout, is_adoptable
+from .adoption import DTYPE_NUMBERS, in_tensor_layout, is_adoptable, is_only_in
 from .handles import Handles
 from .host import MAX_NESTING, Host, address_of
-from .members import method_names
+from .members import abilities
 from .quant_fields import to_fields
 
 _MAX_SAFE_INTEGER = 2**53 - 1
@@ -51,7 +50,7 @@ class Encoder:
         if isinstance(owner[key], np.ndarray):
             adopt = private and is_adoptable(owner, key)
             return self._array(owner[key], adopt)
-        private = private and getrefcount(owner[key]) == SOLE_OWNER
+        private = private and is_only_in(owner, key)
         value = owner[key]
         if value is None:
             return "null"
@@ -94,8 +93,7 @@ class Encoder:
             return self._mapping(fields, False, depth)
         handle = self.handles.next_id()
         self.objects[handle] = value
-        node = {"object": handle, "methods": method_names(value), "callable": callable(value)}
-        return json.dumps(node)
+        return json.dumps({"object": handle, **abilities(value)})
 
     def _mapping(self, value: Mapping[Any, Any], private: bool, depth: int) -> str:
         keys = {_key(key): key for key in value}

@@ -2,19 +2,22 @@
 
 import asyncio
 import json
+import warnings
 from collections.abc import Awaitable
 from inspect import isawaitable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from .adoption import DTYPE_NUMBERS, is_adoptable
 from .callbacks import Callbacks, JavaScriptError
+from .collector import Collector
 from .decode import Decoder, as_asked
 from .encode import Encoder
 from .failures import describe
 from .handles import Handles
-from .hints import NO_HINT, hints_for
+from .hints import NO_HINT, Hint, hint_for_attribute, hints_for
 from .host import Deferred, Host, Port
 from .services import Services
 
@@ -28,19 +31,24 @@ class Bridge:
         self._host = host
         self._by_value = by_value
         self._handles = Handles(first_handle)
-        self._callbacks = Callbacks(host, self._handles, by_value)
+        self._collector = Collector()
+        self._callbacks = Callbacks(host, self._handles, self._collector, by_value)
         self._services = Services(host, self._handles)
         self._tasks: set[asyncio.Task[None]] = set()
-        self.release = self._handles.release
+        # Python shows a warning once for each line that causes it, and every call comes from ours.
+        warnings.filterwarnings("always", category=UserWarning, module=r"mstensor\.bridge\.")
 
     def call(self, text: str, port: Port) -> object:
         """Run a request. The reply is a packet, or a Deferred for one."""
         try:
+            self._collector.tidy()
             (target, name, arguments, keywords), decoder = self._open(text, port)
             function: Any = self._handles.object(target) if target else self._services
             if name is not None:
                 function = getattr(function, name)
             positional, named = hints_for(function)
+            if function is setattr and not target:
+                positional = self._hints_for_setting(*arguments[:2])
             arguments = decoder.value(arguments, positional)
             keywords = decoder.value(keywords, named) if keywords else {}
             try:
@@ -51,7 +59,7 @@ class Bridge:
             del arguments, keywords
             return self._outcome(box, decoder)
         except BaseException as error:  # SystemExit would end the interpreter.
-            return describe(error, self._handles)
+            return self._failure(error)
 
     def call_on_tensors(self, target: int, name: str, *handles: int) -> object:
         """`call` without JSON, which would be most of the cost of a call on small tensors.
@@ -60,6 +68,7 @@ class Bridge:
         Its handle is the negated `id`.
         """
         try:
+            self._collector.tidy()
             tensors = self._handles.tensors
             function = getattr(self._handles.object(target), name)
             at = hints_for(function)[0].at
@@ -69,18 +78,23 @@ class Bridge:
             array = tensors[-id(box[0])] = box[0]
             return id(array) * 64.0 + DTYPE_NUMBERS[array.dtype]
         except BaseException as error:
-            return describe(error, self._handles)
+            return self._failure(error)
 
     def settle(self, invocation: int, text: str, port: Port) -> None:
         """Take a callback's reply."""
         (failure, value), decoder = self._open(text, port)
 
-        def outcome() -> Any:
+        def outcome(hint: Hint) -> Any:
             if failure is not None:
                 raise JavaScriptError(failure)
-            return decoder.value(value, NO_HINT)
+            return decoder.value(value, hint)
 
         self._callbacks.settle(invocation, outcome)
+
+    def release(self, handle: int) -> None:
+        if self._handles.tensors.pop(handle, None) is None:
+            is_module = isinstance(self._handles.objects.pop(handle, None), ModuleType)
+            self._collector.expect_garbage(certainly=is_module)
 
     def close(self, stop_all_tasks: bool) -> None:
         for task in asyncio.all_tasks() if stop_all_tasks else self._tasks:
@@ -90,10 +104,18 @@ class Bridge:
         self._handles.objects.clear()
 
     def _open(self, text: str, port: Port) -> tuple[Any, Decoder]:
-        message, callbacks = _parse(text)[0]
+        message, callbacks, loans = _parse(text)[0]
         # Wrapped before anything can fail, since JavaScript keeps each until its wrapper dies.
         wrapped = {callback: self._callbacks.wrap(callback) for callback in callbacks}
-        return message, Decoder(self._handles, port, wrapped)
+        return message, Decoder(self._handles, port, wrapped, loans)
+
+    def _hints_for_setting(self, owner: dict[str, int], name: object) -> Hint:
+        hint = hint_for_attribute(self._handles.object(owner["object"]), str(name))
+        return Hint(places=(NO_HINT, NO_HINT, hint))
+
+    def _failure(self, error: BaseException) -> str:
+        self._collector.expect_garbage(certainly=isinstance(error, MemoryError))
+        return describe(error, self._handles)
 
     def _outcome(self, box: list[Any], decoder: Decoder | None) -> object:
         if type(box[0]) is not np.ndarray and isawaitable(box[0]):
@@ -129,5 +151,5 @@ class Bridge:
                 raise
             packet = self._reply(box, decoder)
         except BaseException as error:
-            packet = describe(error, self._handles)
+            packet = self._failure(error)
         deferred.resolve(packet)

@@ -1,41 +1,45 @@
 """What a function's annotations ask of the values that JavaScript passes it."""
 
-import builtins
-import collections.abc
+import dataclasses
 import inspect
-import sys
 import types
 import typing
-from collections import ChainMap, defaultdict
-from collections.abc import Callable, Mapping
+import weakref
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from ..quant_param import QuantParam
 from ..tensor import Tensor
-
-# Recursive aliases, such as one for JSON, would never end.
-_MAX_DEPTH = 6
+from .annotations import MAX_DEPTH, Names, alternatives, fields_of, names_for, signature_of
+from .scalars import Conversion, conversion_for
 
 
 class Hint(NamedTuple):
     tensor: bool = False
-    real: bool = False
+    number: Conversion | None = None
+    numpy_bool: bool = False
     quant_param: bool = False
     as_tuple: bool = False
+    # A dataclass or NamedTuple to construct. Weak, or the cache of hints would keep its module.
+    record: "weakref.ref[type] | None" = None
     each: "Hint | None" = None
     places: "tuple[Hint, ...]" = ()
     keys: "Mapping[str, Hint] | None" = None
+    # For what a callback returns.
+    result: "Hint | None" = None
 
     def at(self, index: int) -> "Hint":
         return self.places[index] if index < len(self.places) else self.each or NO_HINT
 
 
 NO_HINT = Hint()
-_plain: WeakKeyDictionary[Any, tuple[Hint, Hint]] = WeakKeyDictionary()
+_CALLABLE: object = Callable
+_plain: weakref.WeakKeyDictionary[Any, tuple[Hint, Hint]] = weakref.WeakKeyDictionary()
 # By the method's function, since a bound method is a new object at each look-up.
-_bound: WeakKeyDictionary[Any, tuple[Hint, Hint]] = WeakKeyDictionary()
+_bound: weakref.WeakKeyDictionary[Any, tuple[Hint, Hint]] = weakref.WeakKeyDictionary()
 
 
 def hints_for(function: Callable[..., object]) -> tuple[Hint, Hint]:
@@ -53,99 +57,129 @@ def hints_for(function: Callable[..., object]) -> tuple[Hint, Hint]:
     return hints
 
 
+def hint_for_attribute(owner: object, name: str) -> Hint:
+    """From a property's setter, or from the annotations of the object's class or module."""
+    setter = getattr(inspect.getattr_static(type(owner), name, None), "fset", None)
+    if setter:
+        return hints_for(setter)[0].at(1)
+    holder = owner if isinstance(owner, type | types.ModuleType) else type(owner)
+    names = names_for(holder)
+    return _Reader(names).hint(fields_of(holder, names).get(name, []))
+
+
 def _read_signature(function: Callable[..., object]) -> tuple[Hint, Hint]:
     if isinstance(function, types.BuiltinFunctionType):
         return NO_HINT, NO_HINT
-    options: dict[str, Any] = {}
-    if sys.version_info >= (3, 14):
-        import annotationlib
-
-        options["annotation_format"] = annotationlib.Format.FORWARDREF
     try:
-        parameters = inspect.signature(function, **options).parameters.values()
+        parameters = signature_of(function).parameters.values()
     except (TypeError, ValueError):
         return NO_HINT, NO_HINT
-    names = _namespace(function)
+    reader = _Reader(names_for(function))
     places: list[Hint] = []
     keys: dict[str, Hint] = {}
     rest = other_keys = None
     for parameter in parameters:
-        hint = _read(parameter.annotation, names, 0)
+        options = reader.options([parameter.annotation])
+        hint = reader.hint(options)
         if parameter.kind is parameter.VAR_POSITIONAL:
             rest = hint
-        elif parameter.kind is parameter.VAR_KEYWORD:
-            other_keys = hint
-        else:
+        elif parameter.kind is not parameter.VAR_KEYWORD:
             keys[parameter.name] = hint
             if parameter.kind is not parameter.KEYWORD_ONLY:
                 places.append(hint)
+        elif options and typing.get_origin(options[0]) is typing.Unpack:
+            keys.update(reader.hint(reader.options(typing.get_args(options[0]))).keys or {})
+        else:
+            other_keys = hint
     return Hint(each=rest, places=tuple(places)), Hint(each=other_keys, keys=keys)
 
 
-def _namespace(function: Callable[..., object]) -> Mapping[str, Any]:
-    """Names for quoted annotations, where those imported under TYPE_CHECKING are missing."""
-    module = sys.modules.get(getattr(function, "__module__", ""), builtins)
-    scope = getattr(inspect.unwrap(function), "__globals__", vars(module))
-    ours = {"Tensor": Tensor, "QuantParam": QuantParam, "mstensor": sys.modules["mstensor"]}
-    unknown: dict[str, Any] = defaultdict(lambda: _Unknown)
-    return ChainMap(scope, vars(builtins), ours, vars(collections.abc), vars(typing), unknown)
+class _Reader:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        # Each is filled after it is listed here, so that a class may hold its own kind.
+        self._fields: list[tuple[list[Any], dict[str, Hint]]] = []
+
+    def options(self, annotations: Iterable[Any]) -> list[Any]:
+        return [option for each in annotations for option in alternatives(each, self._names)]
+
+    def hint(self, options: list[Any], depth: int = 0) -> Hint:
+        """For a value that is any one of `options`."""
+        if depth > MAX_DEPTH:
+            return NO_HINT
+
+        def inner(annotations: Iterable[Any]) -> Hint:
+            return self.hint(self.options(annotations), depth + 1)
+
+        kinds: set[type] = set()
+        places: tuple[Hint, ...] = ()
+        items: list[Any] = []
+        results: list[Any] = []
+        with_fields: list[Any] = []
+        for option in options:
+            kind, arguments = typing.get_origin(option) or option, typing.get_args(option)
+            if not isinstance(kind, type):
+                continue
+            kinds.add(kind)
+            if kind is QuantParam or kind is np.ndarray:
+                continue
+            if _is_record(kind) or (issubclass(kind, dict) and hasattr(kind, "__total__")):
+                with_fields.append(option)
+            elif not arguments:
+                continue
+            elif kind is _CALLABLE:
+                results += map(_awaited, self.options(arguments[-1:]))
+            elif kind is tuple and arguments[-1] is not Ellipsis:
+                places = tuple(inner([argument]) for argument in arguments)
+            elif issubclass(kind, Iterable):
+                items.append(arguments[-1] if issubclass(kind, Mapping) else arguments[0])
+        keys = self._keys(with_fields, depth) if with_fields else None
+        record = _only_record(kinds)
+        if record and keys and issubclass(record, tuple):
+            places = tuple(keys.values())
+        return Hint(
+            tensor=Tensor in kinds,
+            number=conversion_for(kinds),
+            numpy_bool=np.bool_ in kinds and bool not in kinds,
+            quant_param=QuantParam in kinds,
+            as_tuple=tuple in kinds and list not in kinds,
+            record=weakref.ref(record) if record else None,
+            each=inner(items) if items else None,
+            places=places,
+            keys=keys,
+            result=inner(results) if results else None,
+        )
+
+    def _keys(self, classes: list[Any], depth: int) -> dict[str, Hint]:
+        for seen, keys in self._fields:
+            if seen == classes:
+                return keys
+        keys = {}
+        self._fields.append((classes, keys))
+        fields: dict[str, list[Any]] = {}
+        for each in classes:
+            for name, options in fields_of(each, self._names).items():
+                fields.setdefault(name, []).extend(options)
+        # A generic class can hold ever new kinds of itself, so only for those does depth go on.
+        is_generic = any(map(typing.get_args, classes))
+        for name, options in fields.items():
+            keys[name] = self.hint(options, depth + 1 if is_generic else 0)
+        return keys
 
 
-class _Anything(type):
-    def __getitem__(cls, item: object) -> type:
-        return cls
-
-    def __getattr__(cls, name: str) -> type:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return cls
+def _is_record(kind: type) -> bool:
+    return dataclasses.is_dataclass(kind) or (issubclass(kind, tuple) and hasattr(kind, "_fields"))
 
 
-class _Unknown(metaclass=_Anything):
-    """Stands in for a missing name, so that the rest of its annotation still counts."""
+def _only_record(kinds: set[type]) -> type | None:
+    """The class to construct, unless a plain list or dict may be what is meant."""
+    records = [kind for kind in kinds if _is_record(kind)]
+    others = kinds - {*records, str, bytes, np.ndarray}
+    is_plain = any(kind in (Any, object) or issubclass(kind, Iterable) for kind in others)
+    return records[0] if len(records) == 1 and not is_plain else None
 
 
-def _options(annotation: Any, names: Mapping[str, Any], depth: int) -> list[Any]:
-    """The members of a union, with quotes, aliases and Annotated peeled off."""
-    origin = typing.get_origin(annotation)
-    if depth > _MAX_DEPTH:
-        return []
-    if isinstance(annotation, str | typing.ForwardRef):
-        text = annotation if isinstance(annotation, str) else annotation.__forward_arg__
-        try:
-            inner = [eval(text, {}, names)]
-        except Exception:  # An annotation may be any prose.
-            return []
-    elif origin in (typing.Union, types.UnionType):
-        inner = list(typing.get_args(annotation))
-    elif origin is typing.Annotated:
-        inner = [typing.get_args(annotation)[0]]
-    elif type(annotation).__name__ == "TypeAliasType":
-        inner = [annotation.__value__]
-    else:
-        return [annotation]
-    return [option for each in inner for option in _options(each, names, depth + 1)]
-
-
-def _read(annotation: Any, names: Mapping[str, Any], depth: int) -> Hint:
-    options = _options(annotation, names, depth)
-    classes = [typing.get_origin(option) or option for option in options]
-    kinds = {kind for kind in classes if isinstance(kind, type)}
-    places: tuple[Hint, ...] = ()
-    items = []
-    for option, kind in zip(options, classes, strict=True):
-        arguments = typing.get_args(option)
-        if not (arguments and isinstance(kind, type) and issubclass(kind, typing.Iterable)):
-            continue
-        if kind is tuple and arguments[-1] is not Ellipsis:
-            places = tuple(_read(argument, names, depth + 1) for argument in arguments)
-        else:
-            items.append(arguments[-1] if issubclass(kind, Mapping) else arguments[0])
-    return Hint(
-        tensor=Tensor in kinds,
-        real=float in kinds and int not in kinds,
-        quant_param=QuantParam in kinds,
-        as_tuple=tuple in kinds and list not in kinds,
-        each=_read(typing.Union[*items], names, depth + 1) if items else None,
-        places=places,
-    )
+def _awaited(annotation: Any) -> Any:
+    kind, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    is_later = isinstance(kind, type) and issubclass(kind, Awaitable)
+    return arguments[-1] if is_later and arguments else annotation

@@ -1,11 +1,25 @@
-"""Which of an object's names JavaScript sees as methods."""
+"""What JavaScript can do with an object: call its methods, call it, or loop over it."""
 
 import inspect
+from collections.abc import AsyncIterable, Iterable, Sized
 from functools import cached_property
 from types import ModuleType
 from weakref import WeakKeyDictionary
 
 _class_methods: WeakKeyDictionary[type, list[str]] = WeakKeyDictionary()
+
+
+def abilities(value: object) -> dict[str, object]:
+    return {"methods": method_names(value), "callable": callable(value), "loops": _loops(value)}
+
+
+def _loops(value: object) -> list[str]:
+    is_sequence = isinstance(value, Sized) and hasattr(type(value), "__getitem__")
+    takes = {
+        "for": isinstance(value, Iterable) or is_sequence,
+        "async for": isinstance(value, AsyncIterable),
+    }
+    return [loop for loop, is_taken in takes.items() if is_taken]
 
 
 def method_names(value: object) -> list[str]:
