@@ -7,6 +7,19 @@ export type { TensorRecord } from "./runtime/record.js";
 export type { ReadOptions, Runtime, Stats } from "./runtime/types.js";
 export type { TensorSpec } from "./tensor/create.js";
 export { DataType, Format } from "./tensor/dtypes.js";
+export type { TypedArray } from "./tensor/elements.js";
 export type { QuantParam } from "./tensor/metadata.js";
+export type { TensorDescription } from "./tensor/show.js";
 export type { MSTensor } from "./tensor/tensor.js";
-export type { PyObject } from "./wire/py-object.js";
+export type {
+  InWorker,
+  PyAsyncIterable,
+  PyClass,
+  PyFunction,
+  PyHandle,
+  PyIterable,
+  PyModule,
+  PyObject,
+  PyValue,
+  TensorLike,
+} from "./wire/py-types.js";

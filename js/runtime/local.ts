@@ -4,7 +4,7 @@ import type { Interpreter } from "../python/interpreter.js";
 import { createTensor } from "../tensor/create.js";
 import type { Metadata } from "../tensor/metadata.js";
 import type { Tensor } from "../tensor/tensor.js";
-import type { PyObject } from "../wire/py-object.js";
+import type { PyObject } from "../wire/py-types.js";
 import type { Session } from "../wire/session.js";
 import { sharedMethods } from "./methods.js";
 import type { Runtime, Stats } from "./types.js";
@@ -15,8 +15,8 @@ export function createRuntime(session: Session<Interpreter>): Runtime {
   const runtime: Omit<Runtime, keyof Disposable> = {
     ...sharedMethods<false>(session),
     tensor: (spec) => createTensor(spec, (metadata) => allocate(session, metadata)),
-    module: async (source) => session.service("module", source) as PyObject,
-    import: async (name) => session.service("import_module", name) as PyObject,
+    module: async (source: string) => session.service("module", source) as PyObject,
+    import: async (name: string) => session.service("import_module", name) as PyObject,
     stats: () => ({ ...(session.service("stats") as Stats), heapBytes: interpreter.heap().length }),
     dispose,
     get pyodide() {
