@@ -4,8 +4,3 @@ declare module "mstensor:runtime-files" {
   const files: import("./assets/locate.js").Manifest<import("./assets/locate.js").RuntimeFile>;
   export default files;
 }
-
-declare module "mstensor:engine-files" {
-  const files: import("./assets/locate.js").Manifest<"engine" | "engineWasm">;
-  export default files;
-}

@@ -82,21 +82,15 @@ const runtimeFiles = {
   translator: await emitBundle("translator"),
   micropip: await emitBundle("micropip"),
   worker: await emitScript("python-worker", "js/worker/main.ts", { keepNames: true }),
-};
-
-const ORT = "node_modules/onnxruntime-web/dist";
-const engine = await readFile(`${ORT}/ort.wasm.bundle.min.mjs`, "utf8");
-const engineFiles = {
-  // Its source map is not shipped, and bundlers warn of a missing one.
-  engine: await emitHashed(
-    "onnxruntime",
-    "js",
-    Buffer.from(engine.replace(/^\/\/# sourceMappingURL=.*$/m, "")),
-  ),
+  engine: await emitScript("onnxruntime", "js/engine/script.ts", {
+    // Drops its code for Node, which it does not need there, and which sets a global Worker.
+    define: { "globalThis.process": "undefined" },
+    external: ["module", "worker_threads", "fs", "os", "path", "url", "util"],
+  }),
   engineWasm: await emitHashed(
     "onnxruntime",
     "wasm",
-    await readFile(`${ORT}/ort-wasm-simd-threaded.wasm`),
+    await readFile("node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm"),
   ),
 };
 
@@ -105,9 +99,7 @@ await build({
   entryPoints: ENTRY_POINTS.map((name) => `js/${name}.ts`),
   outdir: "dist",
   splitting: true,
-  plugins: [
-    manifests({ "mstensor:runtime-files": runtimeFiles, "mstensor:engine-files": engineFiles }),
-  ],
+  plugins: [manifests({ "mstensor:runtime-files": runtimeFiles })],
 });
 await cp("build/types", "dist/types", { recursive: true });
 // So that Node takes the scripts for modules wherever the folder is copied.

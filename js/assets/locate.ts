@@ -3,7 +3,7 @@ import { absoluteUrl } from "./platform.js";
 
 /** Gzipped folders of Python code. */
 export type Bundle = "stdlib" | "numpy" | "mstensor" | "translator" | "micropip";
-export type RuntimeFile = Bundle | "loader" | "wasm" | "worker";
+export type RuntimeFile = Bundle | "loader" | "wasm" | "worker" | "engine" | "engineWasm";
 
 export interface Asset {
   /** Within `dist/`. It changes whenever the content does. */

@@ -1,43 +1,70 @@
-import { describe } from "../describe.js";
-import { type NNRTDeviceType, PerformanceMode, Priority, ThreadAffinityMode } from "./enums.js";
+import { classOf, describe } from "../describe.js";
+import { NNRTDeviceType, PerformanceMode, Priority, ThreadAffinityMode } from "./enums.js";
 import { BusinessError, Code } from "./faults.js";
+import { settings } from "./settings.js";
 
-/** Checked as on a device, but every model runs on the CPU, in float32. */
+/** How to run a model. All of it is checked as on a device. */
 export interface Context {
-  /** "cpu", and "nnrt" beside it if you like. By default "cpu". */
+  /** "cpu", the default, and "nnrt" beside it if you like. Alone, "nnrt" needs its setting. */
   target?: string[];
+  /** For the target "cpu". */
   cpu?: CpuDevice;
+  /** For the target "nnrt". It has no effect here. */
   nnrt?: NNRTDevice;
+  /** Not on a device. Aborting rejects the load, and the model's predictions from then on. */
+  signal?: AbortSignal;
 }
 
+/** How to use the CPU. */
 export interface CpuDevice {
+  /** Honoured on a cross-origin isolated page. By default 1. */
   threadNum?: number;
+  /** It has no effect here. */
   threadAffinityMode?: ThreadAffinityMode;
+  /** It has no effect here. */
   threadAffinityCoreList?: number[];
+  /** It has no effect here: floats have 32 bits. */
   precisionMode?: string;
 }
 
+/** How to use an NNRT device. */
 export interface NNRTDevice {
+  /** From `getAllNNRTDeviceDescriptions`. */
   deviceID?: bigint;
+  /** The trade of power for speed. */
   performanceMode?: PerformanceMode;
+  /** The task's priority. */
   priority?: Priority;
+  /** A vendor's own settings. */
   extensions?: Extension[];
 }
 
+/** A vendor's own setting. */
 export interface Extension {
+  /** The setting's name. */
   name: string;
+  /** Its value, in the vendor's form. */
   value: ArrayBuffer;
 }
 
+/** An NNRT device. */
 export interface NNRTDeviceDescription {
+  /** For `NNRTDevice.deviceID`. */
   deviceID(): bigint;
+  /** Its kind. */
   deviceType(): NNRTDeviceType;
+  /** Its name. */
   deviceName(): string;
 }
 
-/** There is no such device here. */
+/** None, or after `configure({ nnrt: true })` one that stands for the engine. */
 export function getAllNNRTDeviceDescriptions(): NNRTDeviceDescription[] {
-  return [];
+  const standIn = {
+    deviceID: () => 1n,
+    deviceType: () => NNRTDeviceType.NNRTDEVICE_CPU,
+    deviceName: () => "mstensor",
+  };
+  return settings.nnrt ? [standIn] : [];
 }
 
 export function checkContext(context: Context = {}): void {
@@ -48,8 +75,9 @@ export function checkContext(context: Context = {}): void {
     const isKnown = device === "cpu" || device === "nnrt";
     if (!isKnown) throw badContext(`context.target[${index}]`, '"cpu" or "nnrt"', describe(device));
   }
-  if (!target.includes("cpu")) {
-    const expected = '"cpu" among the targets, since there is no NNRT device';
+  if (!target.includes("cpu") && !(settings.nnrt && target.length)) {
+    const expected =
+      '"cpu" among the targets, since there is no NNRT device without configure({ nnrt: true })';
     throw badContext("context.target", expected, JSON.stringify(target));
   }
   expect("context.cpu", cpu, "an object", isObject);
@@ -70,9 +98,11 @@ export function checkContext(context: Context = {}): void {
   expect("context.nnrt", nnrt, "an object", isObject);
   expectMember("context.nnrt.performanceMode", nnrt.performanceMode, PerformanceMode);
   expectMember("context.nnrt.priority", nnrt.priority, Priority);
+  expect("context.signal", context.signal, "an AbortSignal", isSignal);
 }
 
 const isObject = (value: unknown) => typeof value === "object" && !!value && !Array.isArray(value);
+const isSignal = (value: unknown) => classOf(value) === "AbortSignal";
 const isCount = (value: unknown) => Number.isInteger(value) && (value as number) >= 0;
 
 /** Every field is optional. */

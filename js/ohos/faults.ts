@@ -12,6 +12,7 @@ export const Code = {
   TRAIN_FROM_PATH: 1000009,
   TRAIN_FROM_BUFFER: 1000011,
   TRAIN_FROM_FD: 1000012,
+  WRONG_SIZE: 1000013,
   // OpenHarmony's codes for every API.
   BAD_ARGUMENT: 401,
   NOT_SUPPORTED: 801,
@@ -30,9 +31,14 @@ export class BusinessError extends Error {
   }
 }
 
-/** `cause` under a code, unless it has been given one already. */
-export function coded(code: number, subject: string, cause: unknown): BusinessError {
-  if (cause instanceof BusinessError) return cause;
+/** `cause` under a code, unless it has been given one already or is why `signal` aborted. */
+export function coded(
+  code: number,
+  subject: string,
+  cause: unknown,
+  signal?: AbortSignal,
+): unknown {
+  if (cause instanceof BusinessError || (signal?.aborted && cause === signal.reason)) return cause;
   const reason = (cause as Error | undefined)?.message ?? String(cause);
   return new BusinessError(code, `${subject}: ${reason}`, { cause });
 }

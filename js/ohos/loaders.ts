@@ -1,53 +1,50 @@
+import { hostFor } from "../engine/hosts.js";
 import type { Bytes } from "../tensor/bytes.js";
 import { type Context, checkContext } from "./context.js";
-import { engineFor } from "./engine.js";
 import { answer, Code, coded } from "./faults.js";
 import { LoadedModel } from "./model.js";
-import { recall, remember } from "./recent.js";
 import { settings } from "./settings.js";
-import { bytesOfBuffer, bytesOfDescriptor, bytesOfFile } from "./sources.js";
-import { type Plan, Translator } from "./translator.js";
+import { BUFFER, DESCRIPTOR, FILE, type SourceKind } from "./sources.js";
 import type { Callback, Model } from "./types.js";
 
-interface Loader<Source> {
+/** Loads a model, in upstream's three forms. */
+export interface Loader<Source> {
+  /** Throws at once for a bad argument, or a source that is plainly no model. */
   (model: Source, callback: Callback<Model>): void;
+  /** Throws at once for a bad argument, or a source that is plainly no model. */
   (model: Source, context: Context, callback: Callback<Model>): void;
+  /** Rejects for every fault. */
   (model: Source, context?: Context): Promise<Model>;
 }
 
 /** Loads the model at a URL, or in Node at a path. */
-export const loadModelFromFile = loader(bytesOfFile, Code.BUILD_FROM_PATH);
-/** Copies the bytes before it returns. */
-export const loadModelFromBuffer: Loader<Bytes> = loader(bytesOfBuffer, Code.BUILD_FROM_BUFFER);
-/** In Node. The descriptor stays open. */
-export const loadModelFromFd = loader(bytesOfDescriptor, Code.BUILD_FROM_FD);
+export const loadModelFromFile: Loader<string | URL> = loader(FILE, Code.BUILD_FROM_PATH);
+/** Loads the model in a buffer. It copies the bytes before it returns. */
+export const loadModelFromBuffer: Loader<Bytes> = loader(BUFFER, Code.BUILD_FROM_BUFFER);
+/** Loads the model in an open file, in Node. The descriptor stays open. */
+export const loadModelFromFd: Loader<number> = loader(DESCRIPTOR, Code.BUILD_FROM_FD);
 
-function loader<Source>(
-  read: (source: Source) => Uint8Array | Promise<Uint8Array>,
-  failure: number,
-): Loader<Source> {
+function loader<Source>(kind: SourceKind<Source>, failure: number): Loader<Source> {
   const load = (source: Source, second?: Context | Callback<Model>, third?: Callback<Model>) => {
     const [context, callback] = typeof second === "function" ? [{}, second] : [second, third];
+    const fail = (cause: unknown): never => {
+      const name = typeof source === "string" ? `"${source}"` : "the model";
+      throw coded(failure, `cannot load ${name}`, cause, context?.signal);
+    };
     return answer(callback, () => {
       checkContext(context);
-      return build(read(source)).catch((cause) => {
-        const name = typeof source === "string" ? `"${source}"` : "the model";
-        throw coded(failure, `cannot load ${name}`, cause);
-      });
+      kind.check(source);
+      try {
+        // A promise can wait for Python, which says more about what is wrong.
+        if (callback) kind.glance(source);
+      } catch (cause) {
+        fail(cause);
+      }
+      const { cpu, signal } = context ?? {};
+      const host = hostFor(settings, cpu?.threadNum);
+      const reading = kind.read(source, (bytes) => host.keep(bytes));
+      return host.load(reading, signal).then((file) => new LoadedModel(host, file, signal), fail);
     });
   };
   return load as Loader<Source>;
-}
-
-async function build(reading: Uint8Array | Promise<Uint8Array>): Promise<Model> {
-  const translator = new Translator(settings.assets);
-  const starting = Promise.all([engineFor(settings), translator.start()]);
-  // The model's own fault comes first.
-  starting.catch(() => {});
-  const file = await reading;
-  const [engine] = await starting;
-  const plan = recall(file) ?? ((await translator.translate(file)) as Plan);
-  await engine.prepare(plan);
-  remember(plan);
-  return new LoadedModel(engine, translator, plan);
 }

@@ -1,83 +1,63 @@
+import type { ModelHost, Sized } from "../engine/host.js";
+import { areShapesFor, copyInput, listProblem } from "../engine/inputs.js";
+import { metadataOf } from "../engine/plans.js";
+import type { ModelFile, Shapes } from "../engine/types.js";
 import type { Metadata } from "../tensor/metadata.js";
-import { type MSTensor, Tensor } from "../tensor/tensor.js";
-import type { Engine } from "./engine.js";
+import { Tensor } from "../tensor/tensor.js";
 import { answer, BusinessError, Code, coded } from "./faults.js";
-import { areShapesFor, copyInput, listProblem, metadataOf, takes } from "./ports.js";
 import { Untrainable } from "./training.js";
-import type { Plan, Shapes, Translator } from "./translator.js";
 import type { Callback, DataSource, Model } from "./types.js";
 
-// Enough for a program that goes back and forth between a few sizes.
-const RESIZED_PLANS_KEPT = 4;
-
 export class LoadedModel extends Untrainable implements Model {
-  readonly #engine: Engine;
-  readonly #translator: Translator;
-  /** For the file's own shapes. */
-  readonly #original: Plan;
-  /** From the most recently used. */
-  #resized: Plan[] = [];
-  #plan: Plan | Promise<Plan | null>;
-  #inputs: readonly Metadata[];
+  readonly #host: ModelHost;
+  readonly #signal: AbortSignal | undefined;
+  #sized: Sized;
 
-  constructor(engine: Engine, translator: Translator, plan: Plan) {
+  constructor(host: ModelHost, file: ModelFile, signal: AbortSignal | undefined) {
     super();
-    this.#engine = engine;
-    this.#translator = translator;
-    this.#original = this.#plan = plan;
-    this.#inputs = plan.inputs.map((port) => metadataOf(port, port.shape));
+    this.#host = host;
+    this.#signal = signal;
+    this.#sized = { file, shapes: file.original.inputs.map(({ shape }) => shape) };
   }
 
-  getInputs(): MSTensor[] {
-    return this.#inputs.map((metadata) => new Tensor(metadata));
+  getInputs(): Tensor[] {
+    return this.#inputs().map((metadata) => new Tensor(metadata));
   }
 
-  predict(inputs: readonly DataSource[]): Promise<MSTensor[]>;
-  predict(inputs: readonly DataSource[], callback: Callback<MSTensor[]>): void;
-  predict(inputs: readonly DataSource[], callback?: Callback<MSTensor[]>): unknown {
+  predict(inputs: readonly DataSource[]): Promise<Tensor[]>;
+  predict(inputs: readonly DataSource[], callback: Callback<Tensor[]>): void;
+  predict(inputs: readonly DataSource[], callback?: Callback<Tensor[]>): unknown {
     return answer(callback, () => {
-      const [plan, expected] = [this.#plan, this.#inputs];
-      const problem = listProblem(inputs, expected.length);
-      if (problem) throw new BusinessError(Code.BAD_ARGUMENT, `predict: ${problem}`);
-      const data = expected.map((each, index) => copyInput(inputs[index] as DataSource, each));
-      return this.#run(
-        plan,
-        expected.map(({ shape }) => shape),
-        data,
-      );
+      const [sized, signal] = [this.#sized, this.#signal];
+      return this.#host.run(sized, this.#copy(inputs), signal).catch((cause) => {
+        const subject = `predict failed on inputs of shapes ${JSON.stringify(sized.shapes)}`;
+        throw coded(Code.INFERENCE_FAILED, subject, cause, signal);
+      });
     });
   }
 
   resize(inputs: readonly DataSource[], dims: Shapes): boolean {
-    const original = this.#original;
-    if (listProblem(inputs, original.inputs.length) || !areShapesFor(original, dims)) return false;
+    const { file, shapes: before } = this.#sized;
+    if (listProblem(inputs, before.length) || !areShapesFor(file.original, dims)) return false;
     const shapes = dims.map((shape) => [...shape]);
-    const plan = takes(original, shapes) ? original : this.#resizedPlan(shapes);
-    if (!plan) return false;
-    this.#plan = plan;
-    this.#inputs = original.inputs.map((port, index) => metadataOf(port, shapes[index] ?? []));
+    if (!this.#host.canResize(file, shapes)) return false;
+    this.#sized = { file, shapes };
     return true;
   }
 
-  #resizedPlan(shapes: Shapes): Plan | null | Promise<Plan | null> {
-    const plan =
-      this.#resized.find((each) => takes(each, shapes)) ??
-      this.#translator.translate(this.#original.file, shapes);
-    // Its fault is for `predict` to report.
-    if (plan instanceof Promise) plan.catch(() => {});
-    else if (plan)
-      this.#resized = [...new Set([plan, ...this.#resized])].slice(0, RESIZED_PLANS_KEPT);
-    return plan;
+  #inputs(): Metadata[] {
+    const { file, shapes } = this.#sized;
+    return file.original.inputs.map((port, index) => metadataOf(port, shapes[index] ?? []));
   }
 
-  async #run(pending: Plan | Promise<Plan | null>, shapes: Shapes, data: ArrayBuffer[]) {
+  #copy(inputs: readonly DataSource[]): Uint8Array[] {
+    const problem = listProblem(inputs, this.#sized.shapes.length);
+    if (problem) throw new BusinessError(Code.BAD_ARGUMENT, `predict: ${problem}`);
     try {
-      const plan = await pending;
-      if (!plan) throw new Error("the model cannot take these shapes");
-      return await this.#engine.run(plan, shapes, data);
+      return this.#inputs().map((each, index) => copyInput(inputs[index] as DataSource, each));
     } catch (cause) {
-      const subject = `predict failed on inputs of shapes ${JSON.stringify(shapes)}`;
-      throw coded(Code.INFERENCE_FAILED, subject, cause);
+      const isWrongSize = cause instanceof RangeError && "code" in cause;
+      throw coded(isWrongSize ? Code.WRONG_SIZE : Code.BAD_ARGUMENT, "predict", cause);
     }
   }
 }

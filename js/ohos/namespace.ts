@@ -1,6 +1,5 @@
 // The members of @ohos.ai.mindSporeLite.
 export { DataType, Format } from "../tensor/dtypes.js";
-export type { MSTensor } from "../tensor/tensor.js";
 export type {
   Context,
   CpuDevice,
@@ -16,4 +15,4 @@ export {
   loadTrainModelFromFd,
   loadTrainModelFromFile,
 } from "./training.js";
-export type { Model, TrainCfg } from "./types.js";
+export type { Model, MSTensor, TrainCfg } from "./types.js";

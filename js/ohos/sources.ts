@@ -1,52 +1,99 @@
-// A model's bytes, from each kind of source. What can be told at once is thrown, not rejected.
+// A model's bytes, from each kind of source.
 import { absoluteUrl, IN_NODE, nodeFs } from "../assets/platform.js";
-import { describe } from "../describe.js";
+import { classOf, describe } from "../describe.js";
 import { type Bytes, isArrayBuffer, viewBytes } from "../tensor/bytes.js";
 import { BusinessError, Code, coded } from "./faults.js";
-import { recall } from "./recent.js";
 import { settings } from "./settings.js";
 
-export function bytesOfBuffer(buffer: Bytes): Uint8Array {
-  if (buffer != null && !isBytes(buffer)) throw wrongKind("an ArrayBuffer", buffer);
-  if (!buffer?.byteLength) {
+/** Gives bytes that the caller cannot change: a model reads them for as long as it lives. */
+type Keep = (bytes: Uint8Array) => Uint8Array;
+
+export interface SourceKind<Source> {
+  /** Throws for a bad argument. */
+  check(source: Source): void;
+  /** Throws for a source that is plainly no model, where that can be told at once. */
+  glance(source: Source): void;
+  read(source: Source, keep: Keep): Uint8Array | Promise<Uint8Array>;
+}
+
+export const BUFFER: SourceKind<Bytes> = {
+  check(buffer) {
+    if (buffer != null && !isBytes(buffer)) throw wrongKind("an ArrayBuffer", buffer);
+    if (buffer?.byteLength) return;
     const found = buffer ? "an empty or detached buffer" : describe(buffer);
     throw new BusinessError(Code.EMPTY_BUFFER, `expected a model's bytes, got ${found}`);
-  }
-  return privateCopy(buffer);
-}
+  },
+  glance: (buffer) => checkHead(viewBytes(buffer), buffer.byteLength),
+  read: (buffer, keep) => keep(viewBytes(buffer)),
+};
 
-export function bytesOfFile(path: string | URL): Promise<Uint8Array> {
-  if (path == null || path === "") {
-    throw new BusinessError(Code.BAD_PATH, `expected a model's path, got ${describe(path)}`);
-  }
-  if (typeof path !== "string" && !(path instanceof URL)) throw wrongKind("a path or URL", path);
-  return readPath(`${path}`).catch((cause) => {
-    const isUnreadable = cause?.code === "EACCES";
-    throw coded(
-      isUnreadable ? Code.BUILD_FROM_PATH : Code.BAD_PATH,
-      `cannot read "${path}"`,
-      cause,
-    );
-  });
-}
+export const FILE: SourceKind<string | URL> = {
+  check(path) {
+    if (path == null || path === "") {
+      throw new BusinessError(Code.BAD_PATH, `expected a model's path, got ${describe(path)}`);
+    }
+    if (typeof path !== "string" && classOf(path) !== "URL") throw wrongKind("a path or URL", path);
+  },
+  glance(path) {
+    const fs = !settings.readFile && blockingFs();
+    if (!fs || /^(?!file:)[a-z]{2,}:/i.test(`${path}`)) return;
+    let fd: number | undefined;
+    try {
+      fd = fs.openSync(/^file:/i.test(`${path}`) ? new URL(path) : path, "r");
+      DESCRIPTOR.glance(fd);
+    } catch (cause) {
+      throw "code" in (cause as Error) ? unreadable(path, cause) : cause;
+    } finally {
+      if (fd !== undefined) fs.closeSync(fd);
+    }
+  },
+  read: (path, keep) =>
+    readPath(`${path}`, keep).catch((cause) => Promise.reject(unreadable(path, cause))),
+};
 
-export function bytesOfDescriptor(fd: number): Promise<Uint8Array> {
-  if (fd != null && typeof fd !== "number") throw wrongKind("a file descriptor", fd);
-  if (!IN_NODE) {
-    const message = "file descriptors are not supported in a browser; load from a buffer or a URL";
+export const DESCRIPTOR: SourceKind<number> = {
+  check(fd) {
+    if (fd != null && typeof fd !== "number") throw wrongKind("a file descriptor", fd);
+    if (IN_NODE && Number.isInteger(fd) && fd > 0) return;
+    const message = IN_NODE
+      ? `expected a file descriptor above 0, got ${describe(fd)}`
+      : "file descriptors are not supported in a browser; load from a buffer or a URL";
     throw new BusinessError(Code.BUILD_FROM_FD, message);
+  },
+  glance(fd) {
+    const [fs, head] = [blockingFs(), new Uint8Array(8)];
+    if (fs) checkHead(head.subarray(0, fs.readSync(fd, head, 0, 8, 0)), fs.fstatSync(fd).size);
+  },
+  /** The whole file, as a device maps it: the descriptor's position is neither used nor moved. */
+  async read(fd) {
+    const { fstatSync, readSync } = await nodeFs();
+    const bytes = new Uint8Array(fstatSync(fd).size);
+    let size = 0;
+    for (let count = 1; count && size < bytes.length; size += count) {
+      count = readSync(fd, bytes, size, bytes.length - size, size);
+    }
+    return bytes.subarray(0, size);
+  },
+};
+
+/** Node has this from version 20.16. */
+const blockingFs = () => IN_NODE && process.getBuiltinModule?.("node:fs");
+
+/** A model starts with the offset of its root table, and an identifier. */
+function checkHead(head: Uint8Array, size: number): void {
+  const identifier = String.fromCharCode(...head.subarray(4, 8));
+  if (identifier !== "MSL2") {
+    throw new Error(`expected a .ms model with the identifier MSL2, got ${describe(identifier)}`);
   }
-  if (!Number.isInteger(fd) || fd <= 0) {
-    const message = `expected a file descriptor above 0, got ${describe(fd)}`;
-    throw new BusinessError(Code.BUILD_FROM_FD, message);
+  if (new DataView(head.buffer, head.byteOffset).getUint32(0, true) >= size) {
+    throw new Error(`the model is truncated: it has only ${size} bytes`);
   }
-  return readDescriptor(fd);
 }
 
-async function readPath(path: string): Promise<Uint8Array> {
+async function readPath(path: string, keep: Keep): Promise<Uint8Array> {
   if (settings.readFile) {
     const bytes = await settings.readFile(path);
-    if (isBytes(bytes)) return privateCopy(bytes);
+    if (isBytes(bytes)) return keep(viewBytes(bytes));
     throw new TypeError(`expected readFile to give bytes, got ${describe(bytes)}`);
   }
   const url = new URL(await absoluteUrl(path));
@@ -61,25 +108,13 @@ async function readPath(path: string): Promise<Uint8Array> {
   return bytes;
 }
 
-/** The whole file, as a device maps it: the descriptor's position is neither used nor moved. */
-async function readDescriptor(fd: number): Promise<Uint8Array> {
-  const { fstatSync, readSync } = await nodeFs();
-  const bytes = new Uint8Array(fstatSync(fd).size);
-  let size = 0;
-  for (let count = 1; count && size < bytes.length; size += count) {
-    count = readSync(fd, bytes, size, bytes.length - size, size);
-  }
-  return bytes.subarray(0, size);
+function unreadable(path: string | URL, cause: unknown): unknown {
+  const isDenied = (cause as { code?: string } | undefined)?.code === "EACCES";
+  return coded(isDenied ? Code.BUILD_FROM_PATH : Code.BAD_PATH, `cannot read "${path}"`, cause);
 }
 
 function isBytes(value: unknown): value is Bytes {
   return isArrayBuffer(value) || ArrayBuffer.isView(value);
-}
-
-/** A model reads its bytes for as long as it lives, and the caller may reuse the buffer. */
-function privateCopy(bytes: Bytes): Uint8Array {
-  const view = viewBytes(bytes);
-  return recall(view)?.file ?? new Uint8Array(view);
 }
 
 function wrongKind(expected: string, found: unknown): BusinessError {

@@ -3,7 +3,8 @@ import type { Context } from "./context.js";
 import { BusinessError, Code } from "./faults.js";
 import type { Model, TrainCfg, Training } from "./types.js";
 
-type TrainLoader<Source> = (
+/** Loads a model for training, which is not supported. */
+export type TrainLoader<Source> = (
   model: Source,
   trainCfg?: TrainCfg,
   context?: Context,

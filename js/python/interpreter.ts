@@ -4,6 +4,7 @@ import type { PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
 import { assetError, type Bundle } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
+import { engineForPython } from "../engine/start.js";
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
 import { heapOf, mendHighAddresses, onFatalError } from "../pyodide-private/instance.js";
 import { readNdarray } from "../pyodide-private/ndarray.js";
@@ -195,6 +196,7 @@ export class Interpreter implements Channel {
         if (this.#ending) throw this.#ending.cause ?? this.#ending;
       },
       forget: (callback: number) => callbacks.forget(callback),
+      start_engine: () => engineForPython(this.#options.supply.files, () => this.heap()),
       install: (bundle: Bundle) => {
         if (this.#installed.has(bundle)) return;
         const asset = this.#options.supply.files[bundle];

@@ -1,6 +1,7 @@
 """What JavaScript offers the bridge; js/python/interpreter.ts is the other side."""
 
 import ctypes
+from collections.abc import Awaitable
 from typing import Protocol
 
 from ..dtypes import Array
@@ -21,6 +22,20 @@ class Deferred(Protocol):
     def resolve(self, packet: object) -> None: ...
 
 
+class Engine(Protocol):
+    """Runs ONNX models for `import onnxruntime`; js/engine/python-sessions.ts describes it."""
+
+    def open(self, text: str) -> str: ...
+
+    def run(self, session: int, text: str, *addresses: int) -> str: ...
+
+    def collect(self, *addresses: int) -> None: ...
+
+    def release(self, session: int) -> None: ...
+
+    def close(self) -> None: ...
+
+
 class Host(Protocol):
     def pack(self, text: str, spans: str) -> object:
         """A packet of `text` and a copy of each [address, size] in the JSON list `spans`."""
@@ -35,6 +50,8 @@ class Host(Protocol):
 
     def install(self, bundle: str) -> None:
         """Fetch and unpack a bundle of Python code, blocking until it is there."""
+
+    def start_engine(self) -> Awaitable[Engine]: ...
 
 
 def address_of(array: Array) -> int:

@@ -15,13 +15,12 @@ from ..dtypes import NUMPY_DTYPES, DataType, DataTypeLike
 from ..quant_param import QuantParam
 from ..tensor import Tensor
 from . import user_code
+from .engine_import import EngineFinder
 from .handles import Handles
 from .host import Host
 
 
 class Services:
-    module = staticmethod(user_code.module_from_source)
-    import_module = staticmethod(importlib.import_module)
     write_files = staticmethod(user_code.write_files)
     install_packages = staticmethod(user_code.install_packages)
     get_attribute = staticmethod(getattr)
@@ -31,9 +30,12 @@ class Services:
         self._handles = handles
         self._finder = _TranslatorFinder(host)
         sys.meta_path.append(self._finder)
+        self._engine = EngineFinder(host)
+        self.module, self.import_module = self._engine.module, self._engine.import_module
 
     def close(self) -> None:
         sys.meta_path.remove(self._finder)
+        self._engine.close()
 
     async def restore_module(self, handle: int, service: str, argument: str) -> None:
         """Give a module back its handle, after a worker has restarted."""

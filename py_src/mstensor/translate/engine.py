@@ -1,16 +1,20 @@
-"""What `mstensor/ohos` needs in order to run a model on an ONNX engine. Not public."""
+"""What the model host needs in order to run a model on an ONNX engine. Not public."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 from ..dtypes import DATA_TYPES, DataType, Format
 from ..errors import FormatError, label
 from ..formats.ms import ModelFile, TensorEntry
 from ..limits import MAX_AXIS_LENGTH
+from ..quant_param import QuantParam
 from .external import ExternalData
 from .graph import Value
-from .lowering import declared_shape, lower
+from .lowering import Decoded, declared_shape, lower
 from .writer import Named, write
+
+_MAX_INPUTS_COMBINED = 3
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Port:
     shape: tuple[int, ...] | None
     dtype: DataType
     format: Format | int
+    quant_params: tuple[QuantParam, ...] = ()
+    quant_axis: int | None = None
 
 
 @dataclass(frozen=True)
@@ -29,18 +35,34 @@ class Translation:
     onnx: bytes
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
+    # Each size of the dynamic axes needs a translation of its own.
+    provisional: bool
+
+
+@dataclass(frozen=True)
+class ResizeRules:
+    """What `can_resize` says, as data, for a page that cannot ask Python at once."""
+
+    # The input, axis and length of each image's channels, which never change.
+    channels: list[tuple[int, int, int]]
+    # The input and length of each other fixed last axis: features, or a sequence's length.
+    last_axes: list[tuple[int, int]]
+    # The sets of inputs whose last axes, tried at twice and half their length, broke the graph.
+    refused: list[tuple[int, ...]]
 
 
 def translate(
     model: ModelFile,
     input_shapes: Sequence[Sequence[int]] | None = None,
     external: ExternalData | None = None,
+    decoded: Decoded | None = None,
 ) -> Translation:
     """The model for inputs of the file's shapes, or of these, in which -1 is a dynamic axis.
 
     The result runs any inputs that fit its ports' shapes; others need another translation. Shapes
     that the graph cannot take raise FormatError. ONNX names go by position, so that they are safe
     as the keys of a JavaScript object. With `external`, large weights are left there.
+    `decoded` keeps the model's weights for the next call.
     """
     declared = [declared_shape(entry) for entry in model.inputs]
     shapes = declared if input_shapes is None else input_shapes
@@ -51,38 +73,76 @@ def translate(
             raise ValueError(
                 f"{label(entry.name)}: expected a shape of rank {len(original)}, got {list(shape)}"
             )
-    graph, input_values, output_values = lower(model, shapes)
+    graph, input_values, output_values = lower(model, shapes, decoded)
     inputs, outputs = _named("input", input_values), _named("output", output_values)
+    # On an image smaller than its window, a pool is only right if it was translated for that size.
+    has_pool = any("Pool" in node.type for node in model.nodes)
     return Translation(
         write(graph, model.name, inputs, outputs, external),
         tuple(map(_port, model.inputs, inputs)),
         tuple(map(_port, model.outputs, outputs)),
+        has_pool and any(-1 in shape[1:] for shape in shapes),
     )
 
 
-def can_resize(model: ModelFile, input_shapes: Sequence[Sequence[int]]) -> bool:
+def can_resize(
+    model: ModelFile, input_shapes: Sequence[Sequence[int]], decoded: Decoded | None = None
+) -> bool:
     """False for a wrong count or rank, an axis that is not positive, or changed channels.
 
     True does not promise that the graph takes these shapes: `translate` tells that.
     """
-    if len(input_shapes) != len(model.inputs):
+    if list(map(len, input_shapes)) != [len(declared_shape(entry)) for entry in model.inputs]:
         return False
-    last_axis_changed = False
-    for entry, shape in zip(model.inputs, input_shapes, strict=True):
-        declared = declared_shape(entry)
-        if len(shape) != len(declared) or not all(0 < axis <= MAX_AXIS_LENGTH for axis in shape):
-            return False
-        channel = 1 if len(shape) == 4 and entry.format == Format.NCHW else -1
-        if shape and declared[channel] not in (-1, shape[channel]):
-            if len(shape) == 4:
-                return False
-            last_axis_changed = True
-    # Outside images the last axis may be features or a sequence's length; only the graph knows.
-    if last_axis_changed:
-        try:
-            lower(model, input_shapes)
-        except FormatError:
-            return False
+    if not all(0 < axis <= MAX_AXIS_LENGTH for shape in input_shapes for axis in shape):
+        return False
+    channels, last_axes = _fixed_axes(model)
+    if any(input_shapes[index][axis] != length for index, axis, length in channels):
+        return False
+    if any(input_shapes[index][-1] != length for index, length in last_axes):
+        return _graph_takes(model, input_shapes, decoded)
+    return True
+
+
+def resize_rules(model: ModelFile, decoded: Decoded | None = None) -> ResizeRules:
+    channels, last_axes = _fixed_axes(model)
+    indices = [index for index, _ in last_axes]
+    # Each try is a walk of the graph, so among many inputs only single ones change.
+    largest = len(indices) if len(indices) <= _MAX_INPUTS_COMBINED else 1
+    sets = [each for size in range(largest) for each in combinations(indices, size + 1)]
+
+    def takes(changed: tuple[int, ...], factor: float) -> bool:
+        shapes = [list(declared_shape(entry)) for entry in model.inputs]
+        for index in changed:
+            last = shapes[index][-1]
+            shapes[index][-1] = int(last * factor) or last + 2
+        return _graph_takes(model, shapes, decoded)
+
+    refused = [each for each in sets if not (takes(each, 2) or takes(each, 0.5))]
+    return ResizeRules(channels, last_axes, refused)
+
+
+def _fixed_axes(model: ModelFile) -> tuple[list[tuple[int, int, int]], list[tuple[int, int]]]:
+    """The `channels` and `last_axes` of ResizeRules."""
+    channels, last_axes = [], []
+    for index, entry in enumerate(model.inputs):
+        shape = declared_shape(entry)
+        if len(shape) == 4:
+            axis = 1 if entry.format == Format.NCHW else 3
+            if shape[axis] != -1:
+                channels.append((index, axis, shape[axis]))
+        elif shape and shape[-1] != -1:
+            last_axes.append((index, shape[-1]))
+    return channels, last_axes
+
+
+def _graph_takes(
+    model: ModelFile, input_shapes: Sequence[Sequence[int]], decoded: Decoded | None
+) -> bool:
+    try:
+        lower(model, input_shapes, decoded)
+    except FormatError:
+        return False
     return True
 
 
@@ -93,4 +153,7 @@ def _named(kind: str, values: Sequence[Value]) -> list[Named]:
 def _port(entry: TensorEntry, named: Named) -> Port:
     dims = named.value.dims
     shape = None if dims is None else tuple(-1 if length is None else length for length in dims)
-    return Port(entry.name, named.name, shape, DATA_TYPES[named.value.dtype], entry.format)
+    port = Port(entry.name, named.name, shape, DATA_TYPES[named.value.dtype], entry.format)
+    if not (entry.is_quantised and port.dtype == entry.dtype):
+        return port
+    return replace(port, quant_params=tuple(entry.quant_params), quant_axis=entry.quant_axis)

@@ -39,3 +39,32 @@ export function mistakes(model: kit.Model) {
   // @ts-expect-error One shape for each input.
   model.resize(model.getInputs(), [1, 32]);
 }
+
+// What else OpenHarmony's declarations allow.
+export function tensorOf(data: ArrayBuffer, dtype: number): kit.MSTensor {
+  const format: kit.Format.NHWC = kit.Format.NHWC;
+  const tensor: kit.MSTensor = {
+    name: "x",
+    shape: [1],
+    elementNum: 1,
+    dataSize: data.byteLength,
+    dtype,
+    format,
+    getData: () => data,
+    setData(inputArray: ArrayBuffer) {
+      data = inputArray;
+    },
+  };
+  tensor.name = "y";
+  return tensor;
+}
+
+export type Mode = kit.ThreadAffinityMode.NO_AFFINITIES | kit.PerformanceMode.PERFORMANCE_LOW;
+
+export async function withLiteral(model: kit.Model, type: kit.DataType.NUMBER_TYPE_FLOAT32) {
+  const outputs: kit.MSTensor[] = await model.predict([tensorOf(new ArrayBuffer(4), type)]);
+  // And what ours always have.
+  outputs[0].setData(new Float32Array(1));
+  outputs[0].dispose();
+  return model.getInputs()[0].clone();
+}

@@ -75,3 +75,14 @@ export function watchWasmMemory() {
   });
   return () => [...memories].reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
 }
+
+/** Waits until this many translations are stored, each with its seal. */
+export async function translationsStored(count) {
+  for (let round = 0; round < 300; round++) {
+    const entries = await (await caches.open("mstensor-models")).matchAll();
+    const seals = new Set(entries.map(({ headers }) => headers.get("x-sha-256")));
+    if (entries.length === count && seals.size === count && !seals.has(null)) return;
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+  throw new Error(`expected ${count} stored translations`);
+}

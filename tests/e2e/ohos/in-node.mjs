@@ -29,7 +29,7 @@ next();
 const results = [
   await run(ms.loadModelFromFd(fd)),
   await run(new Promise((done) => ms.loadModelFromFd(fd, { target: ["cpu"] }, done))),
-  await run(ms.loadModelFromFile(path)),
+  await run(new Promise((done) => ms.loadModelFromFile(path, done))),
   await run(ms.loadModelFromFile(pathToFileURL(path))),
   await run(ms.loadModelFromBuffer(readFileSync(path))),
 ];
@@ -43,4 +43,19 @@ const codes = {
   zeroFd: await codeOf(ms.loadModelFromFd(0)),
   scriptFd: await codeOf(ms.loadModelFromFd(openSync(process.argv[1]))),
 };
-console.log(JSON.stringify({ results, identifier, codes }));
+function thrownBy(loader, source) {
+  try {
+    loader(source, Boolean);
+  } catch (error) {
+    return error.code;
+  }
+}
+const thrown = {
+  missing: thrownBy(ms.loadModelFromFile, "absent.ms"),
+  folder: thrownBy(ms.loadModelFromFile, "."),
+  script: thrownBy(ms.loadModelFromFile, pathToFileURL(process.argv[1])),
+  closedFd: thrownBy(ms.loadModelFromFd, 2 ** 20),
+  zeroFd: thrownBy(ms.loadModelFromFd, 0),
+  scriptFd: thrownBy(ms.loadModelFromFd, openSync(process.argv[1])),
+};
+console.log(JSON.stringify({ results, identifier, codes, thrown }));

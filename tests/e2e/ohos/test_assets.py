@@ -5,6 +5,7 @@ import pytest
 from tests.e2e.ohos.cases import MLP, arrays, feeds, with_ohos
 from tests.paths import DIST
 
+HEAVY = ["onnxruntime-*.js", "onnxruntime-*.wasm", "translator-*"]
 RUN = "return run(await open('models/mlp_fp32'), feeds)"
 
 
@@ -37,8 +38,7 @@ def test_only_a_load_fetches_the_translator_and_the_engine_even_under_a_strict_p
 
     for outputs in results:
         MLP.check(arrays(outputs))
-    names = ["onnxruntime-*.js", "onnxruntime-*.wasm", "translator-*"]
-    assert heavy(site) == sorted(f"/dist/{dist_name(name)}" for name in names)
+    assert heavy(site) == sorted(f"/dist/{dist_name(name)}" for name in HEAVY)
     assert sum(path.endswith("pyodide.asm.wasm") for path in site.requests) == 1
     assert printed == []
 
@@ -57,7 +57,7 @@ def test_assets_move_and_a_missing_one_is_named_and_can_be_retried(site, visit):
     site.answers = {}
 
     MLP.check(arrays(ohos(RUN, feeds=feeds(MLP))))
-    assert all(path.startswith("/moved/") for path in heavy(site))
+    assert set(heavy(site)) == {f"/moved/{dist_name(name)}" for name in HEAVY}
 
 
 def test_a_missing_translator_is_named_and_the_pages_own_engine_replaces_ours(
@@ -69,7 +69,7 @@ def test_a_missing_translator_is_named_and_the_pages_own_engine_replaces_ours(
     spare_tab.page.route("**/translator-*", lambda route: route.fulfill(status=404), times=1)
     error = spare_ohos(
         """const ort = await import("/node_modules/onnxruntime-web/dist/ort.wasm.bundle.min.mjs");
-        configure({ ort });
+        configure({ ort, cache: false });
         return caught(() => open("models/mlp_fp32"));"""
     )
     assert f"/dist/{dist_name('translator-*')}: the server answered 404" in error["message"]
@@ -113,6 +113,11 @@ def test_read_file_stands_in_for_the_devices_files(ohos):
         ("{ assets: 1 }", "assets: expected a URL"),
         ("{ assets: '/nowhere', ort: {} }", "ort: expected the onnxruntime-web module"),
         ("{ readFile: 'fs' }", "readFile: expected a function"),
+        ("{ worker: 1 }", "worker: expected true or false"),
+        ("{ pyodide: {} }", "pyodide: expected what loadPyodide resolves to"),
+        ("{ executionProviders: 'webgpu' }", "executionProviders: expected a list"),
+        ("{ executionProviders: ['webgpu'] }", "expected `ort` too"),
+        ("{ worker: true, ort: { InferenceSession: {} } }", "cannot move to a worker"),
     ],
 )
 def test_bad_settings_change_nothing(ohos, settings, words):

@@ -68,6 +68,7 @@ def test_a_promise_rejects(ohos, call, code, words):
         ("{ cpu: { threadAffinityCoreList: 0 } }", "threadAffinityCoreList"),
         ("{ cpu: { precisionMode: 16 } }", "precisionMode"),
         ("{ nnrt: { performanceMode: 5 } }", "performanceMode"),
+        ("{ signal: true }", "context.signal: expected an AbortSignal"),
         ("{ nnrt: { priority: 4 } }", "priority"),
     ],
 )
@@ -82,6 +83,9 @@ def test_a_bad_context(ohos, context, words):
         ("ms.loadModelFromFile('', Boolean)", 1000000, "path"),
         ("ms.loadModelFromFile(url, { target: [] }, Boolean)", 1000001, "target"),
         ("ms.loadModelFromBuffer(null, Boolean)", 1000004, "null"),
+        ("ms.loadModelFromBuffer(new ArrayBuffer(64), Boolean)", 1000005, "MSL2"),
+        ("ms.loadModelFromBuffer(buffer.slice(0, 3), {}, Boolean)", 1000005, "MSL2"),
+        ("ms.loadModelFromBuffer(buffer.slice(0, 8), Boolean)", 1000005, "truncated"),
         ("model.predict([], Boolean)", 401, "got 0"),
         ("model.trainMode = true", 801, "trainMode: training is not supported"),
         ("model.learningRate = 0.1", 801, "learningRate: training"),
@@ -111,7 +115,8 @@ def test_a_missing_file(ohos, page_js):
 def test_a_late_fault_of_the_callback_form_is_an_unhandled_rejection(ohos):
     calls, unhandled, taken = ohos(
         """let calls = 0;
-        const start = () => ms.loadModelFromBuffer(new ArrayBuffer(64), () => calls++);
+        const cut = (await fetchBytes("/data/models/mlp_fp32.ms")).slice(0, 900);
+        const start = () => ms.loadModelFromBuffer(cut, () => calls++);
         const { code } = await new Promise((done) => {
           const listen = (event) => { event.preventDefault(); done(event.reason); };
           addEventListener("unhandledrejection", listen, { once: true });

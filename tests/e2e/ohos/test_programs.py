@@ -104,3 +104,4 @@ def test_in_node_which_then_exits(project):
         "zeroFd": 1000007,
         "scriptFd": 1000007,
     }
+    assert found["thrown"] == found["codes"]

@@ -1,0 +1,73 @@
+// Puts a model host together for each set of options that a program uses.
+import runtimeFiles from "mstensor:runtime-files";
+import { locate, type Manifest, type RuntimeFile } from "../assets/locate.js";
+import { load } from "../runtime/load.js";
+import { spawn } from "../runtime/spawn.js";
+import { ModelHost } from "./host.js";
+import type { HostOptions } from "./options.js";
+import { pageEngine } from "./page-engine.js";
+import { Queue } from "./queue.js";
+import { engineOnThisThread, fetchEngine } from "./start.js";
+import { TranslationStore } from "./store.js";
+import { Translator } from "./translator.js";
+import type { Engine } from "./types.js";
+import { WorkerEngine } from "./worker-engine.js";
+
+const hosts: { key: unknown[]; host: ModelHost }[] = [];
+const thisThread = new Queue();
+
+export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost {
+  const { assets, cache = true, pyodide, worker = false, ort, executionProviders } = options;
+  const threads = ort ? 1 : usableThreads(wantedThreads);
+  const key = [
+    `${assets}`,
+    cache,
+    pyodide,
+    worker,
+    ort,
+    JSON.stringify(executionProviders),
+    threads,
+  ];
+  const known = hosts.find((each) => each.key.every((part, index) => part === key[index]));
+  if (known) return known.host;
+  const host = new ModelHost({
+    translator: new Translator(() =>
+      worker ? spawn({ assets, cache }) : load({ assets, cache, pyodide }),
+    ),
+    async startEngine() {
+      if (ort) return pageEngine(ort, executionProviders);
+      return ownEngine(await locate(runtimeFiles, assets), worker, threads);
+    },
+    queue: worker ? new Queue() : thisThread,
+    store: cache ? new TranslationStore(runtimeFiles) : undefined,
+    isRemote: worker,
+  });
+  hosts.push({ key, host });
+  return host;
+}
+
+async function ownEngine(
+  files: Manifest<RuntimeFile>,
+  inWorker: boolean,
+  wantedThreads: number,
+): Promise<Engine> {
+  // Each thread is a worker on the engine's script, which must have the page's origin for that.
+  const isOurs = new URL(files.engine.url).origin === globalThis.location?.origin;
+  const threads = isOurs ? wantedThreads : 1;
+  if (!inWorker) return engineOnThisThread(files, threads);
+  const [, binary] = await fetchEngine(files);
+  const engine = new WorkerEngine(files.engine);
+  try {
+    await engine.start(binary, threads);
+  } catch (error) {
+    engine.stop(error);
+    throw error;
+  }
+  return engine;
+}
+
+/** Threads share memory, which only a cross-origin isolated page may do. */
+function usableThreads(wanted = 1): number {
+  if (!globalThis.crossOriginIsolated) return 1;
+  return Math.max(1, Math.min(wanted, navigator.hardwareConcurrency));
+}

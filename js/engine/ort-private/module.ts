@@ -1,0 +1,135 @@
+// The C functions under onnxruntime-web, which return at once where its own API gives promises.
+// They are no public interface: its lib/wasm/wasm-types.ts lists them.
+
+type Pointer = number;
+/** 0 for success. */
+type Status = number;
+
+export interface OrtModule {
+  readonly HEAPU8: Uint8Array;
+  _malloc(size: number): Pointer;
+  _free(address: Pointer): void;
+  getValue(address: Pointer, type: "*"): number;
+  setValue(address: Pointer, value: number, type: "*"): void;
+  UTF8ToString(address: Pointer): string;
+  mountExternalData(name: string, bytes: Uint8Array): void;
+  unmountExternalData(): void;
+  _OrtInit(threads: number, logLevel: number): Status;
+  _OrtGetLastError(code: Pointer, message: Pointer): Status;
+  _OrtFree(address: Pointer): Status;
+  _OrtCreateSessionOptions(
+    optimisation: number,
+    arena: boolean,
+    memoryPattern: boolean,
+    executionMode: number,
+    profiling: boolean,
+    profilePrefix: Pointer,
+    logId: Pointer,
+    logLevel: number,
+    verbosity: number,
+    optimisedPath: Pointer,
+  ): Pointer;
+  _OrtAddFreeDimensionOverride(options: Pointer, name: Pointer, length: number): Status;
+  _OrtAddSessionConfigEntry(options: Pointer, key: Pointer, value: Pointer): Status;
+  _OrtReleaseSessionOptions(options: Pointer): Status;
+  _OrtCreateSession(model: Pointer, size: number, options: Pointer): Pointer;
+  _OrtReleaseSession(session: Pointer): Status;
+  _OrtGetInputOutputCount(session: Pointer, inputs: Pointer, outputs: Pointer): Status;
+  _OrtGetInputOutputMetadata(session: Pointer, index: number, name: Pointer, to: Pointer): Status;
+  _OrtCreateTensor(
+    type: number,
+    data: Pointer,
+    size: number,
+    shape: Pointer,
+    rank: number,
+    location: number,
+  ): Pointer;
+  _OrtGetTensorData(
+    tensor: Pointer,
+    type: Pointer,
+    data: Pointer,
+    shape: Pointer,
+    rank: Pointer,
+  ): Status;
+  _OrtReleaseTensor(tensor: Pointer): Status;
+  _OrtRun(
+    session: Pointer,
+    inputNames: Pointer,
+    inputs: Pointer,
+    inputCount: number,
+    outputNames: Pointer,
+    outputCount: number,
+    outputs: Pointer,
+    options: Pointer,
+  ): Status;
+}
+
+/** Faults come back as exceptions, which the engine would print too. */
+export const LOG_ONLY_FATAL = 4;
+
+/** One piece of work in the engine's memory. Closing it frees all that the work took. */
+export class Scope {
+  readonly #ort: OrtModule;
+  readonly #cleanUps: (() => unknown)[] = [];
+
+  constructor(ort: OrtModule) {
+    this.#ort = ort;
+  }
+
+  defer(cleanUp: () => unknown): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  close(): void {
+    while (this.#cleanUps.length) this.#cleanUps.pop()?.();
+  }
+
+  /** Throws the engine's last error, with its status as `code`, unless the call succeeded. */
+  check(succeeded: unknown): void {
+    if (succeeded) return;
+    const reply = this.putWords([0, 0]);
+    this.#ort._OrtGetLastError(reply, reply + 4);
+    const [code, message] = this.words(reply, 2) as [number, Pointer];
+    throw Object.assign(new Error(this.#ort.UTF8ToString(message)), { code });
+  }
+
+  putBytes(bytes: Uint8Array): Pointer {
+    const address = this.#allocate(bytes.length);
+    this.#heap().set(bytes, address);
+    return address;
+  }
+
+  putText(text: string): Pointer {
+    return this.putBytes(new TextEncoder().encode(`${text}\0`));
+  }
+
+  putWords(words: readonly number[]): Pointer {
+    const address = this.#allocate(4 * words.length);
+    for (const [index, word] of words.entries()) this.#ort.setValue(address + 4 * index, word, "*");
+    return address;
+  }
+
+  words(address: Pointer, count: number): number[] {
+    const words: number[] = [];
+    while (words.length < count) words.push(this.#ort.getValue(address + 4 * words.length, "*"));
+    return words;
+  }
+
+  /** A view, valid until the scope closes. */
+  bytes(address: Pointer, size: number): Uint8Array {
+    return this.#heap().subarray(address, address + size);
+  }
+
+  #heap(): Uint8Array {
+    // Another thread may have grown the memory, which only an access like this one notices.
+    this.#ort.getValue(0, "*");
+    return this.#ort.HEAPU8;
+  }
+
+  #allocate(size: number): Pointer {
+    const address = this.#ort._malloc(size || 1);
+    if (!address) throw new Error(`the engine has no memory left for ${size} bytes`);
+    this.defer(() => this.#ort._free(address));
+    return address;
+  }
+}

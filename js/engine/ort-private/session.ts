@@ -1,0 +1,172 @@
+import createModule from "onnxruntime-web/ort-wasm-simd-threaded.mjs";
+import { type DataTypeName, elementType } from "../../tensor/dtypes.js";
+import type { Graph, Value } from "../types.js";
+import { LOG_ONLY_FATAL, type OrtModule, Scope } from "./module.js";
+
+// biome-ignore format: a table
+const ONNX_TYPES: Record<DataTypeName, number> = {
+  float32: 1, uint8: 2, int8: 3, uint16: 4, int16: 5, int32: 6, int64: 7, bool: 9, float16: 10,
+  float64: 11, uint32: 12, uint64: 13,
+};
+const BY_ONNX_TYPE = new Map(
+  Object.entries(ONNX_TYPES).map(([name, number]) => [number, elementType(name)]),
+);
+const OPTIMISE_ALL = 99;
+const ON_CPU = 1;
+
+export interface SessionOptions {
+  optimisation?: number;
+  /** The lengths of named dynamic axes. */
+  axes?: Record<string, number>;
+  config?: Record<string, string>;
+}
+
+export interface OnnxPort {
+  readonly name: string;
+  /** ONNX's number for the element type; 0 for a sequence or a map. */
+  readonly type: number;
+  /** A dynamic axis is its name, or null. */
+  readonly shape: readonly (number | string | null)[];
+}
+
+/** An instance of the engine, with a memory and threads of its own. */
+export async function instantiate(binary: WebAssembly.Module, threads: number): Promise<OrtModule> {
+  const ort = await new Promise<OrtModule>((resolve, reject) => {
+    createModule({
+      numThreads: threads,
+      instantiateWasm(imports, done) {
+        WebAssembly.instantiate(binary, imports).then((made) => done(made, binary), reject);
+      },
+    }).then(resolve, reject);
+  });
+  new Scope(ort).check(!ort._OrtInit(threads, LOG_ONLY_FATAL));
+  return ort;
+}
+
+/** A model that is ready to run, synchronously. */
+export class SyncSession {
+  readonly inputs: readonly OnnxPort[];
+  readonly outputs: readonly OnnxPort[];
+  readonly #ort: OrtModule;
+  readonly #life: Scope;
+  readonly #handle: number;
+  /** The addresses of the inputs' names, and then of the outputs'. */
+  readonly #names: number[] = [];
+
+  constructor(ort: OrtModule, graph: Graph, options: SessionOptions = {}) {
+    this.#ort = ort;
+    this.#life = new Scope(ort);
+    const scope = new Scope(ort);
+    try {
+      this.#handle = this.#create(scope, graph, options);
+      const counts = scope.putWords([0, 0]);
+      scope.check(!ort._OrtGetInputOutputCount(this.#handle, counts, counts + 4));
+      const [inputs, outputs] = scope.words(counts, 2) as [number, number];
+      const ports = Array.from({ length: inputs + outputs }, (_, at) => this.#port(scope, at));
+      this.inputs = ports.slice(0, inputs);
+      this.outputs = ports.slice(inputs);
+    } catch (error) {
+      this.release();
+      throw error;
+    } finally {
+      scope.close();
+    }
+  }
+
+  /**
+   * Gives the outputs at the positions `wanted`, as views that are valid until `scope` closes.
+   * `names` says which inputs these are; by default, the graph's in order.
+   */
+  run(
+    scope: Scope,
+    inputs: readonly Value[],
+    wanted: readonly number[],
+    names?: string[],
+  ): Value[] {
+    const ort = this.#ort;
+    const inputNames =
+      names?.map((name) => scope.putText(name)) ?? this.#names.slice(0, inputs.length);
+    const outputNames = wanted.map((index) => this.#names[this.inputs.length + index] as number);
+    const given = scope.putWords(inputs.map((value) => this.#write(scope, value)));
+    const results = scope.putWords(wanted.map(() => 0));
+    const status = ort._OrtRun(
+      this.#handle,
+      scope.putWords(inputNames),
+      given,
+      inputs.length,
+      scope.putWords(outputNames),
+      wanted.length,
+      results,
+      0,
+    );
+    const tensors = scope.words(results, wanted.length);
+    for (const tensor of tensors) scope.defer(() => ort._OrtReleaseTensor(tensor));
+    scope.check(!status);
+    return tensors.map((tensor) => this.#read(scope, tensor));
+  }
+
+  release(): void {
+    this.#life.close();
+  }
+
+  #create(scope: Scope, { onnx, files }: Graph, settings: SessionOptions): number {
+    const ort = this.#ort;
+    const { optimisation = OPTIMISE_ALL, axes = {}, config = {} } = settings;
+    // biome-ignore format: the rest are onnxruntime-web's defaults
+    const options =
+      ort._OrtCreateSessionOptions(optimisation, false, false, 0, false, 0, 0, LOG_ONLY_FATAL, 0, 0);
+    scope.check(options);
+    scope.defer(() => ort._OrtReleaseSessionOptions(options));
+    for (const [name, length] of Object.entries(axes)) {
+      scope.check(!ort._OrtAddFreeDimensionOverride(options, scope.putText(name), length));
+    }
+    for (const [key, text] of Object.entries(config)) {
+      scope.check(!ort._OrtAddSessionConfigEntry(options, scope.putText(key), scope.putText(text)));
+    }
+    for (const [name, bytes] of files) ort.mountExternalData(name, bytes);
+    scope.defer(() => ort.unmountExternalData());
+    const handle = ort._OrtCreateSession(scope.putBytes(onnx), onnx.length, options);
+    scope.check(handle);
+    this.#life.defer(() => ort._OrtReleaseSession(handle));
+    return handle;
+  }
+
+  #port(scope: Scope, index: number): OnnxPort {
+    const ort = this.#ort;
+    const reply = scope.putWords([0, 0]);
+    scope.check(!ort._OrtGetInputOutputMetadata(this.#handle, index, reply, reply + 4));
+    const [name, metadata] = scope.words(reply, 2) as [number, number];
+    this.#names.push(name);
+    this.#life.defer(() => ort._OrtFree(name));
+    scope.defer(() => ort._OrtFree(metadata));
+    // The type and the rank, then a name for each axis, then a length for each.
+    const [type, rank] = scope.words(metadata, 2) as [number, number];
+    const axes = type ? scope.words(metadata + 8, 2 * rank) : [];
+    const shape = axes.splice(rank).map((length, axis) => {
+      const symbol = ort.UTF8ToString(axes[axis] as number);
+      return symbol || (length < 2 ** 31 && !axes[axis] ? length : null);
+    });
+    return { name: ort.UTF8ToString(name), type, shape };
+  }
+
+  #write(scope: Scope, { dtype, shape, bytes }: Value): number {
+    const type = ONNX_TYPES[elementType(dtype).name];
+    const [data, axes] = [scope.putBytes(bytes), scope.putWords(shape)];
+    const tensor = this.#ort._OrtCreateTensor(type, data, bytes.length, axes, shape.length, ON_CPU);
+    scope.check(tensor);
+    scope.defer(() => this.#ort._OrtReleaseTensor(tensor));
+    return tensor;
+  }
+
+  #read(scope: Scope, tensor: number): Value {
+    const reply = scope.putWords([0, 0, 0, 0]);
+    scope.check(!this.#ort._OrtGetTensorData(tensor, reply, reply + 4, reply + 8, reply + 12));
+    const [number, data, axes, rank] = scope.words(reply, 4) as [number, number, number, number];
+    const shape = scope.words(axes, rank);
+    this.#ort._OrtFree(axes);
+    const type = BY_ONNX_TYPE.get(number);
+    if (!type) throw new Error(`an output of ONNX type ${number} is not supported`);
+    const size = shape.reduce((product, length) => product * length, type.itemSize);
+    return { dtype: type.dtype, shape, bytes: scope.bytes(data, size) };
+  }
+}

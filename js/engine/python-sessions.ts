@@ -1,0 +1,101 @@
+// The JavaScript side of py_src/mstensor/bridge/onnxruntime/. Descriptions cross as JSON, and
+// bytes go straight from one heap to the other.
+import type { DataType } from "../tensor/dtypes.js";
+import { type OrtModule, Scope } from "./ort-private/module.js";
+import { type SessionOptions, SyncSession } from "./ort-private/session.js";
+import type { Value } from "./types.js";
+
+type Span = [address: number, size: number];
+
+interface Opening {
+  onnx: Span;
+  files: [name: string, bytes: Span][];
+  options: SessionOptions;
+}
+
+interface Request {
+  inputs: [dtype: DataType, shape: number[], size: number][];
+  wanted: number[];
+  names?: string[];
+}
+
+// For an interpreter that crashed, and so released nothing.
+const collector = new FinalizationRegistry<Map<number, SyncSession>>((sessions) => {
+  for (const session of sessions.values()) session.release();
+});
+
+/** One interpreter's sessions. A reply is a JSON list, or a JSON object that describes a fault. */
+export class PythonSessions {
+  readonly #ort: OrtModule;
+  readonly #heap: () => Uint8Array;
+  readonly #sessions = new Map<number, SyncSession>();
+  /** Holds the last run's outputs until Python has made room for them. */
+  readonly #scope: Scope;
+  #outputs: Value[] = [];
+  #opened = 0;
+
+  constructor(ort: OrtModule, heap: () => Uint8Array) {
+    this.#ort = ort;
+    this.#heap = heap;
+    this.#scope = new Scope(ort);
+    collector.register(this, this.#sessions);
+  }
+
+  open(text: string): string {
+    const { onnx, files, options }: Opening = JSON.parse(text);
+    return this.#reply(() => {
+      const graph = {
+        onnx: this.#view(...onnx),
+        files: files.map(([name, span]) => [name, this.#view(...span)] as const),
+      };
+      const session = new SyncSession(this.#ort, graph, options);
+      this.#sessions.set(++this.#opened, session);
+      return [this.#opened, session.inputs, session.outputs];
+    });
+  }
+
+  /** Replies with each output's dtype and shape. `collect` then gives the bytes. */
+  run(id: number, text: string, ...addresses: number[]): string {
+    const { inputs, wanted, names }: Request = JSON.parse(text);
+    return this.#reply(() => {
+      const values = inputs.map(([dtype, shape, size], index) => {
+        return { dtype, shape, bytes: this.#view(addresses[index] as number, size) };
+      });
+      const session = this.#sessions.get(id) as SyncSession;
+      this.#outputs = session.run(this.#scope, values, wanted, names);
+      return this.#outputs.map(({ dtype, shape }) => [dtype, shape]);
+    });
+  }
+
+  collect(...addresses: number[]): void {
+    for (const [index, { bytes }] of this.#outputs.entries()) {
+      this.#heap().set(bytes, addresses[index]);
+    }
+    this.#scope.close();
+  }
+
+  release(id: number): void {
+    this.#sessions.get(id)?.release();
+    this.#sessions.delete(id);
+  }
+
+  close(): void {
+    this.#scope.close();
+    for (const id of this.#sessions.keys()) this.release(id);
+  }
+
+  #view(address: number, size: number): Uint8Array {
+    return this.#heap().subarray(address, address + size);
+  }
+
+  #reply(work: () => unknown[]): string {
+    this.#scope.close();
+    try {
+      return JSON.stringify(work());
+    } catch (error) {
+      this.#scope.close();
+      const { code = 1, message = `${error}` } = error as { code?: number; message?: string };
+      return JSON.stringify({ code, message });
+    }
+  }
+}

@@ -1,0 +1,27 @@
+// The engine's script. It is built into one file, and fetched on first use: as a module, as the
+// engine's worker, and by the engine itself for each of its threads.
+import { type Endpoint, expose } from "comlink";
+import { instantiate } from "./ort-private/session.js";
+import { ownEngine } from "./own-engine.js";
+import type { Engine, EngineSession } from "./types.js";
+import { type EngineWorker, movedValues, WORKER_NAME } from "./worker-protocol.js";
+
+export { PythonSessions } from "./python-sessions.js";
+export { instantiate, ownEngine };
+
+if (globalThis.self?.name === WORKER_NAME && !globalThis.document) {
+  let engine: Engine;
+  const sessions = new Map<number, EngineSession>();
+  const api: EngineWorker = {
+    async start(binary, threads) {
+      engine = ownEngine(await instantiate(binary, threads));
+    },
+    open: async (id, graph) => void sessions.set(id, await engine.open(graph)),
+    run: async (id, inputs) => movedValues(await (sessions.get(id) as EngineSession).run(inputs)),
+    async release(id) {
+      await sessions.get(id)?.release();
+      sessions.delete(id);
+    },
+  };
+  expose(api, self as Endpoint);
+}

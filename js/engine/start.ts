@@ -1,0 +1,47 @@
+// Fetches and starts the package's own engine. Each step is done once, or again if it failed.
+import { downloadWasm, importScript } from "../assets/download.js";
+import type { Manifest } from "../assets/locate.js";
+import type { OrtModule } from "./ort-private/module.js";
+import type { PythonSessions } from "./python-sessions.js";
+import type * as Script from "./script.js";
+import type { Engine } from "./types.js";
+
+export type EngineFiles = Manifest<"engine" | "engineWasm">;
+
+const started = new Map<string, Promise<unknown>>();
+
+function once<Result>(key: string, start: () => Promise<Result>): Promise<Result> {
+  if (!started.has(key)) {
+    const result = start();
+    result.catch(() => started.delete(key));
+    started.set(key, result);
+  }
+  return started.get(key) as Promise<Result>;
+}
+
+export function fetchEngine({ engine, engineWasm }: EngineFiles) {
+  return once(engine.url, () =>
+    Promise.all([importScript<typeof Script>(engine), downloadWasm(engineWasm, { coarse: true })]),
+  );
+}
+
+function instance(files: EngineFiles, threads: number): Promise<[typeof Script, OrtModule]> {
+  return once(`${threads} ${files.engine.url}`, async () => {
+    const [script, binary] = await fetchEngine(files);
+    return [script, await script.instantiate(binary, threads)];
+  });
+}
+
+export async function engineOnThisThread(files: EngineFiles, threads: number): Promise<Engine> {
+  const [script, ort] = await instance(files, threads);
+  return script.ownEngine(ort);
+}
+
+/** For `import onnxruntime`. `heap` gives Python's memory. */
+export async function engineForPython(
+  files: EngineFiles,
+  heap: () => Uint8Array,
+): Promise<PythonSessions> {
+  const [script, ort] = await instance(files, 1);
+  return new script.PythonSessions(ort, heap);
+}

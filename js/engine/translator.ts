@@ -1,0 +1,114 @@
+// The JavaScript side of py_src/mstensor/bridge/models.py.
+import { DisposedError, RuntimeCrashedError } from "../errors.js";
+import { sessionOf } from "../runtime/methods.js";
+import type { MSTensor } from "../tensor/tensor.js";
+import type { Session } from "../wire/session.js";
+import type { ModelFile, Plan, ResizeRules, Shapes } from "./types.js";
+
+type Source = Pick<ModelFile, "id" | "bytes">;
+type PlanReply = Omit<Plan, "onnx" | "weights"> & { onnx: ArrayBuffer; weights: MSTensor[] };
+
+interface Python {
+  readonly session: Session;
+  /** Python's number for each file that it holds open, by the file's id. */
+  readonly open: Map<number, number>;
+}
+
+/** Turns files into plans. Python holds a file open, with its decoded weights, for later shapes. */
+export class Translator {
+  readonly #startRuntime: () => Promise<{ readonly ops: object }>;
+  #starting: Promise<Python> | undefined;
+  #python: Python | undefined;
+
+  constructor(startRuntime: () => Promise<{ readonly ops: object }>) {
+    this.#startRuntime = startRuntime;
+  }
+
+  get isRunning(): boolean {
+    return !!this.#python;
+  }
+
+  start(): Promise<Python> {
+    this.#starting ??= this.#start().catch((error) => {
+      this.#starting = undefined;
+      throw error;
+    });
+    return this.#starting;
+  }
+
+  /** For the file's own shapes, or for these. Starts Python again if it has ended. */
+  async plan(file: Source, shapes?: Shapes): Promise<Plan> {
+    const ask = async () => this.#ask(await this.start(), file, "plan", shapes);
+    using reply = (await ask().catch((error) => {
+      if (hasEnded(error)) return ask();
+      throw error;
+    })) as PlanReply & Disposable;
+    const weights = reply.weights.map((tensor) => new Uint8Array(tensor.getData()));
+    return { ...reply, onnx: new Uint8Array(reply.onnx), weights };
+  }
+
+  /** Undefined if Python is not running. */
+  async rules(file: Source): Promise<ResizeRules | undefined> {
+    return this.#python && ((await this.#ask(this.#python, file, "rules")) as ResizeRules);
+  }
+
+  /** Undefined if Python cannot answer at once. */
+  canResize(file: Source, shapes: Shapes): boolean | undefined {
+    if (!this.#python || this.#python.session.channel.remote) return undefined;
+    const { session, open } = this.#python;
+    try {
+      if (!open.has(file.id)) open.set(file.id, service(session, "hold", file.bytes) as number);
+      return service(session, "takes", open.get(file.id), shapes) as boolean;
+    } catch (error) {
+      this.#notice(error);
+      return undefined;
+    }
+  }
+
+  /** Has Python let go of all other files. */
+  async keepOnly(ids: ReadonlySet<number>): Promise<void> {
+    const python = this.#python;
+    for (const [id, number] of python?.open ?? []) {
+      if (!python || ids.has(id)) continue;
+      python.open.delete(id);
+      try {
+        await service(python.session, "release", number);
+      } catch (error) {
+        this.#notice(error);
+      }
+    }
+  }
+
+  async #start(): Promise<Python> {
+    const session = sessionOf(await this.#startRuntime());
+    await session.channel.install("translator");
+    // Now, while the engine and the model are still on their way.
+    await service(session, "ready");
+    this.#python = { session, open: new Map() };
+    return this.#python;
+  }
+
+  async #ask({ session, open }: Python, file: Source, name: string, ...args: unknown[]) {
+    try {
+      if (!open.has(file.id)) {
+        open.set(file.id, (await service(session, "hold", file.bytes)) as number);
+      }
+      return await service(session, name, open.get(file.id), ...args);
+    } catch (error) {
+      this.#notice(error);
+      throw error;
+    }
+  }
+
+  #notice(error: unknown): void {
+    if (hasEnded(error)) this.#python = this.#starting = undefined;
+  }
+}
+
+function service(session: Session, name: string, ...args: unknown[]): unknown {
+  return session.service(`bridge.models.${name}`, ...args);
+}
+
+function hasEnded(error: unknown): boolean {
+  return error instanceof DisposedError || error instanceof RuntimeCrashedError;
+}

@@ -1,0 +1,1 @@
+"""Where a desktop keeps the exceptions."""
