@@ -82,6 +82,7 @@ const runtimeFiles = {
   translator: await emitBundle("translator"),
   micropip: await emitBundle("micropip"),
   worker: await emitScript("python-worker", "js/worker/main.ts", { keepNames: true }),
+  png: await emitScript("fast-png", "fast-png"),
   engine: await emitScript("onnxruntime", "js/engine/script.ts", {
     // Drops its code for Node, which it does not need there, and which sets a global Worker.
     define: { "globalThis.process": "undefined" },

@@ -46,6 +46,10 @@ NOT_NEEDED_AT_START = re.compile(
     r"|numpy/(fft|ma|polynomial|random|linalg/lapack_lite|matlib|_typing/_add_docstring)"
     r"|mstensor/(formats|tizen)|flatbuffers)\b|^mstensor/.*\.py$"
 )
+# The command line's modules, which no page runs.
+COMMAND_LINE = re.compile(
+    r"^mstensor/((check|declarations)/|(cli|report|testing|host_files|__main__)\.py)"
+)
 ONNX_STUB = b"""def __getattr__(name):
     raise AttributeError(f"onnx.{name}: mstensor ships only onnx.onnx_ml_pb2 for Pyodide")
 """
@@ -113,7 +117,9 @@ def our_package(translator: bool) -> Files:
     return {
         name: data
         for name, data in files.items()
-        if name.startswith("mstensor/translate/") == translator and "/licenses/" not in name
+        if name.startswith("mstensor/translate/") == translator
+        and "/licenses/" not in name
+        and not COMMAND_LINE.search(name)
     }
 
 

@@ -1,9 +1,9 @@
-import { describe } from "../describe.js";
+import { classOf, describe } from "../describe.js";
 import { absoluteUrl } from "./platform.js";
 
 /** Gzipped folders of Python code. */
 export type Bundle = "stdlib" | "numpy" | "mstensor" | "translator" | "micropip";
-export type RuntimeFile = Bundle | "loader" | "wasm" | "worker" | "engine" | "engineWasm";
+export type RuntimeFile = Bundle | "loader" | "wasm" | "worker" | "engine" | "engineWasm" | "png";
 
 export interface Asset {
   /** Within `dist/`. It changes whenever the content does. */
@@ -14,13 +14,20 @@ export interface Asset {
 
 export type Manifest<Name extends string> = Readonly<Record<Name, Asset>>;
 
-/** The same files under the base URL `assets`, if one is given. */
+/** The same files at absolute URLs: under the base URL `assets`, if one is given. */
 export async function locate<Name extends string>(
   manifest: Manifest<Name>,
   assets: string | URL | undefined,
 ): Promise<Manifest<Name>> {
-  if (assets === undefined) return manifest;
-  if (typeof assets !== "string" && !(assets instanceof URL)) {
+  if (assets === undefined) {
+    // Next.js rewrites each URL to a path from the site's root.
+    const found = Object.entries<Asset>(manifest).map(async ([name, asset]) => [
+      name,
+      { ...asset, url: await absoluteUrl(asset.url) },
+    ]);
+    return Object.fromEntries(await Promise.all(found));
+  }
+  if (typeof assets !== "string" && classOf(assets) !== "URL") {
     throw new TypeError(`assets: expected a URL, got ${describe(assets)}`);
   }
   const base = new URL(await absoluteUrl(assets));

@@ -2,7 +2,7 @@
 import { gunzipSync } from "fflate";
 import type { PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
-import { assetError, type Bundle } from "../assets/locate.js";
+import { assetError, type Bundle, type Manifest, type RuntimeFile } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
 import { engineForPython } from "../engine/start.js";
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
@@ -66,6 +66,10 @@ export class Interpreter implements Channel {
       const message = `Python crashed (${cause.message}); load() starts a new runtime`;
       this.#end(new RuntimeCrashedError(message, { cause }));
     });
+  }
+
+  get files(): Manifest<RuntimeFile> {
+    return this.#options.supply.files;
   }
 
   get pyodide(): PyodideAPI {

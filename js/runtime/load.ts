@@ -27,7 +27,7 @@ const starts = new WeakMap<object, Map<string, Start>>();
 
 /** Starts Python with NumPy. Calls with the same `assets` and `pyodide` share one runtime. */
 export async function load(options: LoadOptions = {}): Promise<Runtime> {
-  checkOptions(options, "load", "pyodide");
+  checkOptions(options, "load", "pyodide", "shared");
   const { pyodide, signal } = options;
   if (pyodide !== undefined && !(pyodide && "runPython" in Object(pyodide))) {
     throw new TypeError(`pyodide: expected what loadPyodide resolves to, got ${describe(pyodide)}`);
@@ -50,8 +50,8 @@ export async function load(options: LoadOptions = {}): Promise<Runtime> {
 
 function shared(files: Manifest<RuntimeFile>, options: LoadOptions): Start {
   const owner = options.pyodide ?? OWN_PYODIDE;
-  const byAssets = starts.get(owner) ?? new Map<string, Start>();
-  starts.set(owner, byAssets);
+  if (!starts.has(owner)) starts.set(owner, new Map());
+  const byAssets = (options.shared !== false && starts.get(owner)) || new Map<string, Start>();
   const key = files.mstensor.url;
   const existing = byAssets.get(key);
   if (existing) return existing;

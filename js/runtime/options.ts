@@ -19,4 +19,6 @@ export interface SpawnOptions {
 export interface LoadOptions extends SpawnOptions {
   /** A Pyodide that the page already has. Its NumPy is kept. */
   pyodide?: object;
+  /** With false, the runtime is this caller's own: no other `load` gets it, or can end it. */
+  shared?: boolean;
 }

@@ -1,4 +1,4 @@
-import type { Bundle } from "../assets/locate.js";
+import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
 import { RuntimeCrashedError } from "../errors.js";
 import type { CallbackTarget, Channel, Packet } from "../wire/packet.js";
@@ -37,6 +37,10 @@ export class WorkerChannel implements Channel {
   constructor(callbacks: CallbackTarget, setup: WorkerSetup) {
     this.#callbacks = callbacks;
     this.#setup = setup;
+  }
+
+  get files(): Manifest<RuntimeFile> {
+    return this.#setup.supply.files;
   }
 
   ready(): Promise<void> {
