@@ -38,7 +38,7 @@ def from_installed(distribution: str, title: str) -> Texts:
 
 def from_node_modules() -> Texts:
     source = "".join(path.read_text("utf-8") for path in (ROOT / "js").rglob("*.ts"))
-    for name in sorted(set(NPM_IMPORT.findall(source)) - {"pyodide"}):
+    for name in sorted(set(NPM_IMPORT.findall(source)) - {"pyodide", "onnxruntime-web"}):
         yield name, (ROOT / "node_modules" / name / "LICENSE").read_bytes()
 
 
