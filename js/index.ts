@@ -1,16 +1,26 @@
 export type { Progress } from "./assets/parts.js";
 export { DisposedError, PythonError, RuntimeCrashedError } from "./errors.js";
-export type { ImageOptions } from "./runtime/images.js";
+export type { Result } from "./runtime/calls.js";
+export type { ImageOptions, ImageSource, Resample, Size } from "./runtime/images.js";
 export { load } from "./runtime/load.js";
+export type { Ops } from "./runtime/ops.js";
 export type { LoadOptions } from "./runtime/options.js";
-export type { TensorRecord } from "./runtime/record.js";
-export type { ReadOptions, Runtime, Stats } from "./runtime/types.js";
+export type { RecordFields, TensorRecord } from "./runtime/record.js";
+export type { FileKind, ReadOptions, Runtime, Stats } from "./runtime/types.js";
+export type { Bytes } from "./tensor/bytes.js";
 export type { TensorSpec } from "./tensor/create.js";
-export { DataType, Format } from "./tensor/dtypes.js";
+export {
+  DataType,
+  type DataTypeLike,
+  type DataTypeName,
+  Format,
+  type FormatLike,
+} from "./tensor/dtypes.js";
 export type { TypedArray } from "./tensor/elements.js";
 export type { QuantParam } from "./tensor/metadata.js";
 export type { TensorDescription } from "./tensor/show.js";
 export type { MSTensor } from "./tensor/tensor.js";
+export type { Values } from "./tensor/values.js";
 export type {
   InWorker,
   PyAsyncIterable,

@@ -75,8 +75,14 @@ export interface Methods<Remote extends boolean> extends Disposable {
    * @example await rt.fromImage(photo, { size: { width: 224, height: 224 } })
    */
   fromImage(source: ImageSource, options?: ImageOptions): Promise<MSTensor>;
-  /** An image tensor as pixels for a canvas. `format` is for a tensor that does not know its own. */
-  toImageData(tensor: MSTensor, options?: { format?: FormatLike }): Result<ImageData, Remote>;
+  /** An image tensor as pixels for a canvas. */
+  toImageData(
+    tensor: MSTensor,
+    options?: {
+      /** For a tensor that does not know its own layout. */
+      format?: FormatLike;
+    },
+  ): Result<ImageData, Remote>;
   /** The live tensors and the size of the heap, which show a leak. */
   stats(): Result<Stats, Remote>;
   /** Lets the runtime go, for everyone who shares it. */

@@ -14,20 +14,17 @@ declare const CALL: unique symbol;
 declare const CLASS: unique symbol;
 declare const ATTRIBUTES: unique symbol;
 
-/** Every way to give only the first few of `Args`. */
+/**
+ * Every way to give only the first few of `Args`.
+ * @inline
+ */
 type Leading<Args extends unknown[]> = Args extends []
   ? []
-  : unknown[] extends Args
-    ? Args
-    : Args[number][] extends Args
-      ? Args extends [unknown?, ...infer Rest]
-        ? [Args, Rest] extends [Rest, Args]
-          ? Args
-          : [] | [Args[0], ...Leading<Rest>]
-        : Args
-      : Args extends [unknown?, ...infer Rest]
-        ? [] | [Args[0], ...Leading<Rest>]
-        : [];
+  : Args extends [unknown?, ...infer Rest]
+    ? [Args, Rest] extends [Rest, Args]
+      ? Args
+      : [] | [Args[0], ...Leading<Rest>]
+    : [];
 
 /** A Python function or method. */
 export interface PyFunction<
@@ -55,6 +52,7 @@ export interface PyClass<
   readonly [CLASS]?: true;
 }
 
+/** @inline */
 type Attribute<Attributes, Name, Otherwise> = Name extends keyof Attributes
   ? Attributes[Name]
   : Otherwise;
@@ -76,7 +74,10 @@ export interface PyHandle<Attributes = unknown> extends Disposable {
   readonly [ATTRIBUTES]?: Attributes;
 }
 
-/** What may be given for a value that comes back as `T`. */
+/**
+ * What may be given for a value that comes back as `T`.
+ * @inline
+ */
 type Given<T> = T extends MSTensor
   ? TensorLike
   : T extends PyHandle | AnyFunction | ArrayBuffer
@@ -114,10 +115,14 @@ export type PyModule<T, Remote extends boolean = false> = unknown extends T
     ? InWorker<WithHandle<T>>
     : WithHandle<T>;
 
+/** @inline */
 type AnyFunction = (...args: never) => unknown;
 type HandleKey = keyof PyHandle | typeof Symbol.iterator | typeof Symbol.asyncIterator;
 
-/** An interface written by hand has plain methods, and lacks a handle's own. */
+/**
+ * An interface written by hand has plain methods, and lacks a handle's own.
+ * @inline
+ */
 type WithHandle<T> = T extends { $dispose(): void }
   ? T
   : PyHandle & {
@@ -160,6 +165,10 @@ type ToWorker<T> = unknown extends T
 // biome-ignore lint/suspicious/noConfusingVoidType: the return type of a callback
 type Ignored<Result> = [Result] extends [void] ? unknown : never;
 
+/**
+ * What is the same on both sides.
+ * @inline
+ */
 type Data =
   | Exclude<TensorLike, ImageData>
   | Pick<ImageData, "colorSpace">
@@ -176,6 +185,7 @@ type Data =
 type Later<T> = Promise<InWorker<Awaited<T>>>;
 type ArgsToWorker<Args extends unknown[]> = { [Key in keyof Args]: ToWorker<Args[Key]> };
 
+/** @inline */
 type WorkerFunction<T> = typeof CALL extends keyof T
   ? NonNullable<T[typeof CALL]> extends (
       args: infer Args extends unknown[],
@@ -189,6 +199,7 @@ type WorkerFunction<T> = typeof CALL extends keyof T
     ? PyFunction<ArgsToWorker<Args>, Later<Result>>
     : unknown;
 
+/** @inline */
 type WorkerHandle<T> = WorkerMembers<
   T extends { readonly [ATTRIBUTES]?: infer Attributes } ? Attributes : unknown
 > & {
