@@ -62,10 +62,10 @@ export interface TensorRecord extends RecordMethods<false> {
   set quantParams(value: RecordFields["quantParams"]);
 }
 
+type LaterFields = { readonly [Field in keyof RecordFields]: Promise<TensorRecord[Field]> };
+
 /** A record in a worker. An assignment could not report its error, so fields change by `update`. */
-export type RemoteTensorRecord = RecordMethods<true> & {
-  readonly [Field in keyof RecordFields]: Promise<TensorRecord[Field]>;
-};
+export interface RemoteTensorRecord extends RecordMethods<true>, LaterFields {}
 
 const FIELDS: Record<keyof RecordFields, string> = {
   name: "name",

@@ -136,3 +136,33 @@ def test_annotations_do_not_keep_a_module_alive(page_js):
         }
         return watcher.is_gone();"""
     )
+
+
+def test_odd_annotations_and_owners_stop_no_call(page_js):
+    source = f"""{PRELUDE}
+import enum, types
+from unittest.mock import Mock
+@dataclasses.dataclass
+class Odd[**P, T, *Ts]:
+    call: Callable[P, T]
+    many: tuple[*Ts]
+    grows: "Odd[P, list[T]] | None"
+class Broken:
+    extra: 1 / 0
+class Shaped(Protocol[Real]):
+    def __iter__(self): ...
+type Json = dict[str, Json] | list[Json] | float | None
+def f(a: Odd[[int], float, int, str], b: Shaped[float], c: Json, d: Literal[1, "x y"],
+      e: type[Config], g: Callable, h: enum.IntEnum, *i: *tuple[int, float], **j: Unpack["Gone"]):
+    return repr(c)
+def owners(): return [f, Odd, Broken(), np, Mock(), types.SimpleNamespace()]
+"""
+    assert page_js(
+        """using py = await rt.module(source);
+        using builtins = await rt.import("builtins");
+        using owners = py.owners();
+        using _ = builtins.type(1);
+        return [py.f(null, null, [1], 1, 1, 1, 1),
+            owners.map((owner) => (owner.$set("extra", 2), owner.$get("extra")))];""",
+        source=source,
+    ) == ["[1.0]", [2] * 6]

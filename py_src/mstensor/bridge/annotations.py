@@ -40,7 +40,8 @@ def names_for(owner: Any, outer: Names | None = None) -> Names:
     """Names for the quoted annotations of a function, class or module."""
     home = sys.modules.get(getattr(owner, "__module__", ""), builtins)
     module = vars(owner if isinstance(owner, types.ModuleType) else home)
-    own = {each.__name__: each for each in getattr(owner, "__type_params__", ())}
+    variables = getattr(owner, "__type_params__", ())
+    own = {each.__name__: each for each in variables} if isinstance(variables, tuple) else {}
     scope = getattr(inspect.unwrap(owner), "__globals__", module)
     return ChainMap(own, scope, _usual_names() if outer is None else outer)
 
@@ -118,7 +119,11 @@ def fields_of(annotation: Any, names: Names) -> dict[str, list[Any]]:
     fields = {}
     for base in reversed(getattr(owner, "__mro__", [owner])):
         scope = names_for(base, names)
-        for name, field in own_annotations(base).items():
+        try:
+            declared = own_annotations(base)
+        except Exception:  # They are evaluated only now, and may be any expression.
+            continue
+        for name, field in declared.items():
             # A TypedDict holds its bases' fields, whose quoted names belong to their modules.
             home = sys.modules.get(getattr(field, "__forward_module__", None) or "")
             where = names_for(home, scope) if type(home) is types.ModuleType else scope
