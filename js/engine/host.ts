@@ -131,7 +131,7 @@ export class ModelHost {
     // Once Python runs, it translates about as fast as a file's digest is taken.
     const stored = translator.isRunning ? undefined : await store?.read(file.bytes, shapes);
     if (stored) return { ...stored, isNew: false };
-    return { plan: await translator.plan(file, shapes), rules: undefined, isNew: true };
+    return { ...(await translator.plan(file, shapes)), isNew: true };
   }
 
   /** One at a time, behind the caller's own work, and only what is still in use by then. */

@@ -1,18 +1,15 @@
 // Translations in the visitor's cache storage, so that a later visit needs no Python. Whatever
 // goes wrong here is only a miss.
 import type { Manifest } from "../assets/locate.js";
-import type { Plan, ResizeRules, Shapes } from "./types.js";
+import type { Shapes, Translation } from "./types.js";
 
 const CACHE = "mstensor-models";
 const DIGEST = "x-sha-256";
 // Of each kind: for a file's own shapes, and for others.
 const MAX_ENTRIES = 16;
 const MAX_ENTRY_BYTES = 2 ** 28;
-
-export interface Stored {
-  readonly plan: Plan;
-  readonly rules: ResizeRules;
-}
+const PIECE_BYTES = 2 ** 19;
+const PIECES_A_TURN = 16;
 
 export class TranslationStore {
   readonly #build: Uint8Array;
@@ -26,7 +23,7 @@ export class TranslationStore {
     return !(await attempt(() => caches.has(CACHE)));
   }
 
-  read(file: Uint8Array, shapes?: Shapes): Promise<Stored | undefined> {
+  read(file: Uint8Array, shapes?: Shapes): Promise<Translation | undefined> {
     return attempt(async () => {
       if (await this.isEmpty()) return undefined;
       const [cache, key] = [await caches.open(CACHE), await this.#key(file, shapes)];
@@ -42,7 +39,7 @@ export class TranslationStore {
   async write(
     file: Uint8Array,
     shapes: Shapes | undefined,
-    make: () => Promise<Stored | undefined>,
+    make: () => Promise<Translation | undefined>,
   ) {
     await attempt(async () => {
       const [cache, key] = [await caches.open(CACHE), await this.#key(file, shapes)];
@@ -65,7 +62,7 @@ export class TranslationStore {
   }
 
   async #key(file: Uint8Array, shapes: Shapes | undefined): Promise<string> {
-    if (!this.#fileDigests.has(file)) this.#fileDigests.set(file, sha256(file));
+    if (!this.#fileDigests.has(file)) this.#fileDigests.set(file, digest(file));
     const query = shapes ? `?${JSON.stringify(shapes)}` : "";
     return `${await this.#folder()}${await this.#fileDigests.get(file)}${query}`;
   }
@@ -79,7 +76,7 @@ function attempt<Result>(work: () => Promise<Result>): Promise<Result | undefine
 const encode = (value: unknown) => new TextEncoder().encode(`${JSON.stringify(value)}\n`);
 
 /** A line of JSON, and then the graph and the weights, whose sizes it gives. */
-function pack({ plan: { onnx, weights, ...ports }, rules }: Stored) {
+function pack({ plan: { onnx, weights, ...ports }, rules }: Translation) {
   const sizes = [onnx, ...weights].map(({ length }) => length);
   const parts = [encode({ ports, rules, sizes }), onnx, ...weights];
   const size = parts.reduce((sum, { length }) => sum + length, 0);
@@ -93,7 +90,7 @@ function pack({ plan: { onnx, weights, ...ports }, rules }: Stored) {
   return body;
 }
 
-function unpack(body: Uint8Array): Stored {
+function unpack(body: Uint8Array): Translation {
   let offset = body.indexOf(0x0a) + 1;
   const { ports, rules, sizes } = JSON.parse(new TextDecoder().decode(body.subarray(0, offset)));
   const [onnx, ...weights] = (sizes as number[]).map((size) => {
@@ -105,10 +102,20 @@ function unpack(body: Uint8Array): Stored {
 
 /** Covers the key too, so that an entry passes under no other name. */
 async function seal(key: string, body: Uint8Array): Promise<string> {
-  return sha256(encode([key, await sha256(body)]));
+  return sha256(encode([key, await digest(body)]));
+}
+
+/** SHA-256 of the pieces' SHA-256. A digest first copies its input, which would stall the page. */
+async function digest(bytes: Uint8Array): Promise<string> {
+  const digests: Promise<string>[] = [];
+  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+    digests.push(sha256(bytes.subarray(start, start + PIECE_BYTES)));
+    if (digests.length % PIECES_A_TURN === 0) await digests.at(-1);
+  }
+  return sha256(encode(await Promise.all(digests)));
 }
 
 async function sha256(bytes: Uint8Array): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const hash = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
+  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -3,10 +3,18 @@ import { DisposedError, RuntimeCrashedError } from "../errors.js";
 import { sessionOf } from "../runtime/methods.js";
 import type { MSTensor } from "../tensor/tensor.js";
 import type { Session } from "../wire/session.js";
-import type { ModelFile, Plan, ResizeRules, Shapes } from "./types.js";
+import type { ModelFile, Plan, ResizeRules, Shapes, Translation } from "./types.js";
 
 type Source = Pick<ModelFile, "id" | "bytes">;
-type PlanReply = Omit<Plan, "onnx" | "weights"> & { onnx: ArrayBuffer; weights: MSTensor[] };
+
+interface PlanReply extends Omit<Plan, "onnx" | "weights">, Disposable {
+  readonly onnx: ArrayBuffer;
+  readonly weights: MSTensor[];
+  /** Whether any of the file's weights has to be decoded. */
+  readonly decodes: boolean;
+  /** Null if working them out takes time. */
+  readonly rules: ResizeRules | null;
+}
 
 interface Python {
   readonly session: Session;
@@ -37,14 +45,18 @@ export class Translator {
   }
 
   /** For the file's own shapes, or for these. Starts Python again if it has ended. */
-  async plan(file: Source, shapes?: Shapes): Promise<Plan> {
+  async plan(file: Source, shapes?: Shapes): Promise<Translation> {
     const ask = async () => this.#ask(await this.start(), file, "plan", shapes);
     using reply = (await ask().catch((error) => {
       if (hasEnded(error)) return ask();
       throw error;
-    })) as PlanReply & Disposable;
+    })) as PlanReply;
+    const { inputs, outputs, provisional, decodes } = reply;
     const weights = reply.weights.map((tensor) => new Uint8Array(tensor.getData()));
-    return { ...reply, onnx: new Uint8Array(reply.onnx), weights };
+    // Most models are never resized, and fresh memory is most of the cost of the next file's copy.
+    if (!shapes && !decodes) await this.#release(file.id);
+    const plan = { onnx: new Uint8Array(reply.onnx), weights, inputs, outputs, provisional };
+    return { plan, rules: reply.rules ?? undefined };
   }
 
   /** Undefined if Python is not running. */
@@ -67,15 +79,17 @@ export class Translator {
 
   /** Has Python let go of all other files. */
   async keepOnly(ids: ReadonlySet<number>): Promise<void> {
-    const python = this.#python;
-    for (const [id, number] of python?.open ?? []) {
-      if (!python || ids.has(id)) continue;
-      python.open.delete(id);
-      try {
-        await service(python.session, "release", number);
-      } catch (error) {
-        this.#notice(error);
-      }
+    for (const id of this.#python?.open.keys() ?? []) if (!ids.has(id)) await this.#release(id);
+  }
+
+  async #release(id: number): Promise<void> {
+    const { session, open } = this.#python ?? {};
+    const number = open?.get(id);
+    if (!session || !open?.delete(id)) return;
+    try {
+      await service(session, "release", number);
+    } catch (error) {
+      this.#notice(error);
     }
   }
 

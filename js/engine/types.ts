@@ -59,6 +59,11 @@ export interface ResizeRules {
   readonly refused: readonly (readonly number[])[];
 }
 
+export interface Translation {
+  readonly plan: Plan;
+  readonly rules?: ResizeRules;
+}
+
 /** A .ms file that is loaded. Models of equal bytes share one. */
 export interface ModelFile {
   readonly id: number;

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from ..dtypes import Array
-from ..formats.ms import ModelFile
+from ..dtypes import Array, DataType
+from ..formats.ms import ModelFile, TensorEntry
 from ..tensor import Tensor
-from ..translate.engine import ResizeRules, can_resize, resize_rules, translate
+from ..translate.engine import ResizeRules, can_resize, fixed_axes, resize_rules, translate
 from ..translate.external import ExternalData
 from ..translate.lowering import Decoded
 
@@ -45,8 +45,14 @@ def plan(number: int, shapes: Shapes | None = None) -> dict[str, object]:
     file, model, decoded = _held[number]
     external = ExternalData(file)
     translation = translate(model, shapes, external, decoded)
-    # JavaScript has the file already. Tensors cross without a copy.
-    return {**vars(translation), "weights": [Tensor(each) for each in external.files[1:]]}
+    return {
+        **vars(translation),
+        # JavaScript has the file already. Tensors cross without a copy.
+        "weights": [Tensor(each) for each in external.files[1:]],
+        "decodes": any(map(_needs_decoding, model.tensors)),
+        # Without other inputs than images, they need no walk of the graph.
+        "rules": None if fixed_axes(model)[1] else resize_rules(model),
+    }
 
 
 def takes(number: int, shapes: Shapes) -> bool:
@@ -57,3 +63,8 @@ def takes(number: int, shapes: Shapes) -> bool:
 def rules(number: int) -> ResizeRules:
     _, model, decoded = _held[number]
     return resize_rules(model, decoded)
+
+
+def _needs_decoding(entry: TensorEntry) -> bool:
+    is_narrow = entry.is_quantised or entry.dtype == DataType.NUMBER_TYPE_FLOAT16
+    return entry.is_constant and bool(is_narrow or entry.encoding)

@@ -96,7 +96,7 @@ def can_resize(
         return False
     if not all(0 < axis <= MAX_AXIS_LENGTH for shape in input_shapes for axis in shape):
         return False
-    channels, last_axes = _fixed_axes(model)
+    channels, last_axes = fixed_axes(model)
     if any(input_shapes[index][axis] != length for index, axis, length in channels):
         return False
     if any(input_shapes[index][-1] != length for index, length in last_axes):
@@ -105,7 +105,7 @@ def can_resize(
 
 
 def resize_rules(model: ModelFile, decoded: Decoded | None = None) -> ResizeRules:
-    channels, last_axes = _fixed_axes(model)
+    channels, last_axes = fixed_axes(model)
     indices = [index for index, _ in last_axes]
     # Each try is a walk of the graph, so among many inputs only single ones change.
     largest = len(indices) if len(indices) <= _MAX_INPUTS_COMBINED else 1
@@ -122,7 +122,7 @@ def resize_rules(model: ModelFile, decoded: Decoded | None = None) -> ResizeRule
     return ResizeRules(channels, last_axes, refused)
 
 
-def _fixed_axes(model: ModelFile) -> tuple[list[tuple[int, int, int]], list[tuple[int, int]]]:
+def fixed_axes(model: ModelFile) -> tuple[list[tuple[int, int, int]], list[tuple[int, int]]]:
     """The `channels` and `last_axes` of ResizeRules."""
     channels, last_axes = [], []
     for index, entry in enumerate(model.inputs):

@@ -1,25 +1,27 @@
-"""Serialises a graph as an ONNX model. The only module that uses protobuf."""
+"""Serialises a graph as an ONNX model. The numbers of fields are those of onnx.proto."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from onnx import onnx_ml_pb2
 
 from ..dtypes import Array
 from ..errors import FormatError
 from .arithmetic import TYPES
 from .external import ExternalData, Place
 from .graph import Attribute, Graph, Node, Value
+from .protobuf import header, integer, integers, message, real, text
 
 _IR_VERSION = 8
 _OPSET = 18
 _LARGE = 1024
 # Protobuf's limit of 2 GiB a message, less room for the nodes.
 _MAX_WEIGHT_BYTES = 2**31 - 2**24
-# Left out, since each message is slow to write where protobuf is pure Python.
+# Left out, since the engine assumes them.
 _DEFAULTS = {("pads", (0, 0, 0, 0)), ("strides", (1, 1)), ("dilations", (1, 1)), ("group", 1)}
+# The fields of a graph.
+_NODE, _NAME, _INITIALIZER, _INPUT, _OUTPUT = 1, 2, 5, 11, 12
 
 
 class Named(NamedTuple):
@@ -35,11 +37,6 @@ def write(
     external: ExternalData | None = None,
 ) -> bytes:
     """The model, holding only what the outputs need. Names differ unless they share a value."""
-    model = onnx_ml_pb2.ModelProto(ir_version=_IR_VERSION, producer_name="mstensor")
-    model.opset_import.add(version=_OPSET)
-    target = model.graph
-    target.name = name or "model"
-
     nodes, needed = _needed(graph, outputs)
     ports = {port.name for port in (*inputs, *outputs)}
     prefix = "t"
@@ -56,30 +53,19 @@ def write(
     total = sum(data.nbytes for data in weights.values())
     if total > _MAX_WEIGHT_BYTES:
         raise FormatError(f"expected at most {_MAX_WEIGHT_BYTES} bytes of weights, got {total}")
+    parts = [text(_NAME, name or "model")]
     for id, data in weights.items():
-        if place := external and external.place(data):
-            _refer(target, names[id], TYPES[data.dtype][0], place)
-        else:
-            target.initializer.add(
-                name=names[id],
-                data_type=TYPES[data.dtype][0],
-                dims=data.shape,
-                raw_data=_row_major(data).tobytes(),
-            )
+        place = external and external.place(data)
+        parts += _reference(names[id], data, place) if place else _weight(names[id], data)
     for node in nodes:
-        message = target.node.add(op_type=node.op)
-        message.input.extend(["" if id is None else names[id] for id in node.inputs])
-        message.output.extend([names[id] for id in node.outputs])
-        for key, attribute in node.attributes:
-            if (key, attribute) not in _DEFAULTS:
-                _fill_attribute(message.attribute.add(name=key), attribute)
+        sources = ["" if id is None else names[id] for id in node.inputs]
+        parts.append(_node(node.op, sources, [names[id] for id in node.outputs], node.attributes))
     for port in outputs:
         if names[port.value.id] != port.name:
-            target.node.add(op_type="Identity", input=[names[port.value.id]], output=[port.name])
-        _describe(target.output.add(), port)
-    for port in inputs:
-        _describe(target.input.add(), port)
-    return model.SerializeToString()
+            parts.append(_node("Identity", [names[port.value.id]], [port.name]))
+    parts += [_port(_INPUT, port) for port in inputs] + [_port(_OUTPUT, port) for port in outputs]
+    start = integer(1, _IR_VERSION) + text(2, "mstensor") + header(7, sum(map(len, parts)))
+    return b"".join([start, *parts, message(8, integer(2, _OPSET))])
 
 
 def _needed(graph: Graph, outputs: Sequence[Named]) -> tuple[list[Node], set[int]]:
@@ -92,16 +78,25 @@ def _needed(graph: Graph, outputs: Sequence[Named]) -> tuple[list[Node], set[int
     return nodes[::-1], needed
 
 
-def _refer(target: onnx_ml_pb2.GraphProto, name: str, data_type: int, place: Place) -> None:
+def _tensor(name: str, data: Array, shape: Sequence[int]) -> bytes:
+    return integers(1, shape) + integer(2, TYPES[data.dtype][0]) + text(8, name)
+
+
+def _weight(name: str, data: Array) -> list[bytes]:
+    start = _tensor(name, data, data.shape) + header(9, data.nbytes)
+    return [header(_INITIALIZER, len(start) + data.nbytes), start, _row_major(data).tobytes()]
+
+
+def _reference(name: str, data: Array, place: Place) -> list[bytes]:
+    stored = f"{name}_stored" if place.perm else name
+    where = {"location": place.location, "offset": str(place.offset)}
+    entries = [message(13, text(1, key), text(2, value)) for key, value in where.items()]
+    is_external = integer(14, 1)
+    parts = [message(_INITIALIZER, _tensor(stored, data, place.shape), *entries, is_external)]
     if place.perm:
         # The engine folds this when it builds its session.
-        node = target.node.add(op_type="Transpose", input=[f"{name}_stored"], output=[name])
-        _fill_attribute(node.attribute.add(name="perm"), place.perm)
-        name = node.input[0]
-    tensor = target.initializer.add(name=name, data_type=data_type, dims=place.shape)
-    tensor.data_location = tensor.EXTERNAL
-    tensor.external_data.add(key="location", value=place.location)
-    tensor.external_data.add(key="offset", value=str(place.offset))
+        parts.append(_node("Transpose", [stored], [name], [("perm", place.perm)]))
+    return parts
 
 
 def _row_major(data: Array) -> Array:
@@ -114,26 +109,39 @@ def _row_major(data: Array) -> Array:
     return result
 
 
-def _fill_attribute(message: onnx_ml_pb2.AttributeProto, value: Attribute) -> None:
+def _node(
+    op: str,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    attributes: Sequence[tuple[str, Attribute]] = (),
+) -> bytes:
+    return message(
+        _NODE,
+        *[text(1, name) for name in inputs],
+        *[text(2, name) for name in outputs],
+        text(4, op),
+        *[_attribute(*each) for each in attributes if each not in _DEFAULTS],
+    )
+
+
+def _attribute(name: str, value: Attribute) -> bytes:
     if isinstance(value, tuple):
-        message.type = message.INTS
-        message.ints.extend(value)
+        kind, content = 7, integers(8, value)
     elif isinstance(value, str):
-        message.type, message.s = message.STRING, value.encode()
+        kind, content = 3, text(4, value)
     elif isinstance(value, float):
-        message.type, message.f = message.FLOAT, value
+        kind, content = 1, real(2, value)
     else:
-        message.type, message.i = message.INT, int(value)
+        kind, content = 2, integer(3, value)
+    return message(5, text(1, name), content, integer(20, kind))
 
 
-def _describe(message: onnx_ml_pb2.ValueInfoProto, port: Named) -> None:
-    message.name = port.name
-    tensor = message.type.tensor_type
-    tensor.elem_type = TYPES[port.value.dtype][0]
-    tensor.shape.SetInParent()
+def _port(field: int, port: Named) -> bytes:
     # ONNX demands a rank. A device, too, reports an unknown one as a single dynamic axis.
-    for axis, length in enumerate((None,) if port.value.dims is None else port.value.dims):
-        if length is None:
-            tensor.shape.dim.add(dim_param=f"{port.name}_axis{axis}")
-        else:
-            tensor.shape.dim.add(dim_value=length)
+    dims = (None,) if port.value.dims is None else port.value.dims
+    axes = [
+        message(1, text(2, f"{port.name}_axis{axis}") if length is None else integer(1, length))
+        for axis, length in enumerate(dims)
+    ]
+    tensor_type = message(1, integer(1, TYPES[port.value.dtype][0]), message(2, *axes))
+    return message(field, text(1, port.name), message(2, tensor_type))
