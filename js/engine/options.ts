@@ -11,5 +11,5 @@ export interface HostOptions {
   /** The page's own onnxruntime-web module, to use in place of the one in `dist/`. */
   ort?: object;
   /** For the sessions of `ort`, such as `["webgpu"]`. By default `["cpu"]`. */
-  executionProviders?: readonly (string | { readonly name: string })[];
+  executionProviders?: readonly (string | object)[];
 }

@@ -16,7 +16,7 @@ interface Opening {
 interface Request {
   inputs: [dtype: DataType, shape: number[], size: number][];
   wanted: number[];
-  names?: string[];
+  names: string[] | null;
 }
 
 // For an interpreter that crashed, and so released nothing.
@@ -62,7 +62,7 @@ export class PythonSessions {
         return { dtype, shape, bytes: this.#view(addresses[index] as number, size) };
       });
       const session = this.#sessions.get(id) as SyncSession;
-      this.#outputs = session.run(this.#scope, values, wanted, names);
+      this.#outputs = session.run(this.#scope, values, wanted, names ?? undefined);
       return this.#outputs.map(({ dtype, shape }) => [dtype, shape]);
     });
   }

@@ -12,11 +12,20 @@ export { instantiate, ownEngine };
 if (globalThis.self?.name === WORKER_NAME && !globalThis.document) {
   let engine: Engine;
   const sessions = new Map<number, EngineSession>();
+  const files = new Map<string, Uint8Array>();
   const api: EngineWorker = {
     async start(binary, threads) {
       engine = ownEngine(await instantiate(binary, threads));
     },
-    open: async (id, graph) => void sessions.set(id, await engine.open(graph)),
+    async receive(name, size, offset, piece) {
+      if (offset === 0) files.set(name, new Uint8Array(size));
+      files.get(name)?.set(piece, offset);
+    },
+    async open(id, onnx) {
+      const graph = { onnx, files: [...files] };
+      files.clear();
+      sessions.set(id, await engine.open(graph));
+    },
     run: async (id, inputs) => movedValues(await (sessions.get(id) as EngineSession).run(inputs)),
     async release(id) {
       await sessions.get(id)?.release();

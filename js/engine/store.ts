@@ -1,6 +1,7 @@
 // Translations in the visitor's cache storage, so that a later visit needs no Python. Whatever
 // goes wrong here is only a miss.
 import type { Manifest } from "../assets/locate.js";
+import { inPieces } from "./pieces.js";
 import type { Shapes, Translation } from "./types.js";
 
 const CACHE = "mstensor-models";
@@ -8,8 +9,6 @@ const DIGEST = "x-sha-256";
 // Of each kind: for a file's own shapes, and for others.
 const MAX_ENTRIES = 16;
 const MAX_ENTRY_BYTES = 2 ** 28;
-const PIECE_BYTES = 2 ** 19;
-const PIECES_A_TURN = 16;
 
 export class TranslationStore {
   readonly #build: Uint8Array;
@@ -105,14 +104,8 @@ async function seal(key: string, body: Uint8Array): Promise<string> {
   return sha256(encode([key, await digest(body)]));
 }
 
-/** SHA-256 of the pieces' SHA-256. A digest first copies its input, which would stall the page. */
 async function digest(bytes: Uint8Array): Promise<string> {
-  const digests: Promise<string>[] = [];
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-    digests.push(sha256(bytes.subarray(start, start + PIECE_BYTES)));
-    if (digests.length % PIECES_A_TURN === 0) await digests.at(-1);
-  }
-  return sha256(encode(await Promise.all(digests)));
+  return sha256(encode(await inPieces(bytes, sha256)));
 }
 
 async function sha256(bytes: Uint8Array): Promise<string> {

@@ -1,15 +1,17 @@
 // The JavaScript side of py_src/mstensor/bridge/models.py.
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
 import { sessionOf } from "../runtime/methods.js";
-import type { MSTensor } from "../tensor/tensor.js";
+import { BufferStorage } from "../tensor/storage.js";
+import { bytesOf, stateOf, type Tensor } from "../tensor/tensor.js";
 import type { Session } from "../wire/session.js";
+import { inPieces } from "./pieces.js";
 import type { ModelFile, Plan, ResizeRules, Shapes, Translation } from "./types.js";
 
 type Source = Pick<ModelFile, "id" | "bytes">;
 
 interface PlanReply extends Omit<Plan, "onnx" | "weights">, Disposable {
   readonly onnx: ArrayBuffer;
-  readonly weights: MSTensor[];
+  readonly weights: Tensor[];
   /** Whether any of the file's weights has to be decoded. */
   readonly decodes: boolean;
   /** Null if working them out takes time. */
@@ -52,7 +54,7 @@ export class Translator {
       throw error;
     })) as PlanReply;
     const { inputs, outputs, provisional, decodes } = reply;
-    const weights = reply.weights.map((tensor) => new Uint8Array(tensor.getData()));
+    const weights = reply.weights.map(ownBytes);
     // Most models are never resized, and fresh memory is most of the cost of the next file's copy.
     if (!shapes && !decodes) await this.#release(file.id);
     const plan = { onnx: new Uint8Array(reply.onnx), weights, inputs, outputs, provisional };
@@ -104,9 +106,7 @@ export class Translator {
 
   async #ask({ session, open }: Python, file: Source, name: string, ...args: unknown[]) {
     try {
-      if (!open.has(file.id)) {
-        open.set(file.id, (await service(session, "hold", file.bytes)) as number);
-      }
+      if (!open.has(file.id)) open.set(file.id, await hold(session, file.bytes));
       return await service(session, name, open.get(file.id), ...args);
     } catch (error) {
       this.#notice(error);
@@ -119,8 +119,20 @@ export class Translator {
   }
 }
 
+async function hold(session: Session, bytes: Uint8Array): Promise<number> {
+  if (!session.channel.remote) return service(session, "hold", bytes) as number;
+  await inPieces(bytes, async (piece, offset) => service(session, "receive", piece, offset));
+  return service(session, "hold_received") as Promise<number>;
+}
+
 function service(session: Session, name: string, ...args: unknown[]): unknown {
   return session.service(`bridge.models.${name}`, ...args);
+}
+
+/** What came from a worker is ours already; what lies in Python's heap is copied. */
+function ownBytes(tensor: Tensor): Uint8Array {
+  const state = stateOf(tensor);
+  return state.storage instanceof BufferStorage ? bytesOf(state) : new Uint8Array(bytesOf(state));
 }
 
 function hasEnded(error: unknown): boolean {

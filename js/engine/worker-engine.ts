@@ -1,6 +1,7 @@
-import { type Remote, wrap } from "comlink";
+import { type Remote, transfer, wrap } from "comlink";
 import { type Asset, assetError } from "../assets/locate.js";
 import { abortable } from "../runtime/setup.js";
+import { inPieces } from "./pieces.js";
 import type { Engine, EngineSession, Graph } from "./types.js";
 import { type EngineWorker, movedValues, WORKER_NAME } from "./worker-protocol.js";
 
@@ -29,9 +30,14 @@ export class WorkerEngine implements Engine {
     return this.#answer(this.#remote.start(binary, threads));
   }
 
-  async open(graph: Graph): Promise<EngineSession> {
+  async open({ onnx, files }: Graph): Promise<EngineSession> {
     const id = ++this.#sessions;
-    await this.#answer(this.#remote.open(id, graph));
+    for (const [name, bytes] of files) {
+      await inPieces(bytes, (piece, offset) =>
+        this.#answer(this.#remote.receive(name, bytes.length, offset, movedCopy(piece))),
+      );
+    }
+    await this.#answer(this.#remote.open(id, movedCopy(onnx)));
     return {
       run: (inputs) => this.#answer(this.#remote.run(id, movedValues(inputs))),
       release: () => this.#answer(this.#remote.release(id)).catch(() => {}),
@@ -46,4 +52,10 @@ export class WorkerEngine implements Engine {
   #answer<Result>(request: Promise<Result>): Promise<Result> {
     return abortable(request, this.#life.signal);
   }
+}
+
+/** Posting a view would copy all of its buffer. */
+function movedCopy(bytes: Uint8Array): Uint8Array {
+  const copy = new Uint8Array(bytes);
+  return transfer(copy, [copy.buffer]);
 }

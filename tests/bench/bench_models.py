@@ -19,10 +19,13 @@ from tests.site import Site
 MODELS = {"resnet18": "ResNet-18", "mobilenet_v2": "MobileNetV2"}
 PREDICTIONS, LOADS, VISITS = 60, 11, 3
 CREATE = "`InferenceSession.create`"
+# Half of what version 0.1.0 took.
+FROM_BUFFER = {"resnet18": 3.25, "mobilenet_v2": 2.05}
 SIDES = ("ours", "theirs")
 
 
-def rows():
+def make_models():
+    """Gives the Python that has MindSpore Lite; None, with a reason, if there are no models."""
     found = subprocess.run(["scripts/find_lite.sh"], cwd=ROOT, stdout=subprocess.PIPE, text=True)
     if found.returncode:
         print(
@@ -30,12 +33,22 @@ def rows():
             "converter, which could not be installed. It needs Linux and Python 3.7.",
             file=sys.stderr,
         )
-        return
+        return None
     python = found.stdout.strip()
-    # That file is written last.
-    if not (FOLDER / "native.json").exists():
+    if not have_models():
         command = [sys.executable, "-m", "tests.oracles.make_bench_models", python]
         subprocess.run(command, cwd=ROOT, check=True)
+    return python
+
+
+def have_models():
+    # That file is written last.
+    return (FOLDER / "native.json").exists()
+
+
+def rows():
+    if not (python := make_models()):
+        return
     with sync_playwright() as playwright, Site() as site, Lite(python) as lite:
         browser = playwright.chromium.launch(**chromium_options())
         for name, title in MODELS.items():
@@ -48,8 +61,8 @@ def rows():
             yield measure, f"`import` and {CREATE}", ours, theirs, "ms", 2
 
 
-def visit(context, site):
-    """Opens a page with Python started, and gives a caller for the functions of model_turns.js."""
+def visit(context, site, with_python=True):
+    """Opens a page, and gives a caller for the functions of model_turns.js."""
     page = context.new_page()
     page.goto(site.url)
     script = "async ([name, args]) => (await import('/tests/bench/model_turns.js'))[name](...args)"
@@ -57,7 +70,8 @@ def visit(context, site):
     def call(name, *arguments):
         return page.evaluate(script, [name, list(arguments)])
 
-    call("startPython")
+    if with_python:
+        call("startPython")
     return call
 
 
@@ -102,11 +116,21 @@ def loading_rows(call, site, name, title):
 
     measures = {
         "`loadModelFromBuffer`, the same bytes again": lambda side: call("loadAgain", side),
-        "`loadModelFromBuffer`, a new model": lambda side: call("loadNew", side),
         "`loadModelFromFile`, a new model": from_url,
     }
     for measure, action in measures.items():
         yield f"{title}: {measure}", CREATE, *in_turns(LOADS, action), "ms", 2
+    times = in_turns(LOADS, lambda side: call("loadNew", side))
+    yield f"{title}: `loadModelFromBuffer`, a new model", CREATE, *times, "ms", FROM_BUFFER[name]
+    copy = statistics.median(call("copyFile") for _ in range(LOADS))
+    yield (
+        f"{title}: that load",
+        "one copy of the file into fresh memory",
+        times[0],
+        copy,
+        "ms",
+        None,
+    )
 
 
 def first_load(side, browser, site, name):

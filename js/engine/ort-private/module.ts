@@ -67,6 +67,8 @@ export interface OrtModule {
 /** Faults come back as exceptions, which the engine would print too. */
 export const LOG_ONLY_FATAL = 4;
 
+const ENCODER = new TextEncoder();
+
 /** One piece of work in the engine's memory. Closing it frees all that the work took. */
 export class Scope {
   readonly #ort: OrtModule;
@@ -100,7 +102,7 @@ export class Scope {
   }
 
   putText(text: string): Pointer {
-    return this.putBytes(new TextEncoder().encode(`${text}\0`));
+    return this.putBytes(ENCODER.encode(`${text}\0`));
   }
 
   putWords(words: readonly number[]): Pointer {

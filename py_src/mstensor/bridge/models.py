@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from ..dtypes import Array, DataType
 from ..formats.ms import ModelFile, TensorEntry
 from ..tensor import Tensor
@@ -23,6 +25,7 @@ class _Held(NamedTuple):
 # Apart from the user's handles, so that `stats` counts only what the user can free.
 _held: dict[int, _Held] = {}
 _numbers = count(1)
+_received = bytearray()
 
 
 def ready() -> None:
@@ -34,6 +37,17 @@ def hold(file: Array) -> int:
     number = next(_numbers)
     _held[number] = _Held(file, ModelFile(file.data), {})
     return number
+
+
+def receive(piece: Array, offset: int) -> None:
+    """Take the next part of a file that comes from another thread."""
+    _received[offset:] = piece.data
+
+
+def hold_received() -> int:
+    file = np.array(_received, np.uint8)
+    _received.clear()
+    return hold(file)
 
 
 def release(number: int) -> None:

@@ -76,6 +76,8 @@ class InferenceSession:
         self._inputs = [node_arg(**port) for port in inputs]
         self._outputs = [node_arg(**port) for port in outputs]
         self._dtypes = {port.name: _DTYPES.get(port.type) for port in self._inputs}
+        # Those whose bytes need no look: a bool's may be other than 0 and 1.
+        self._plain_dtypes = {name: each for name, each in self._dtypes.items() if each != np.bool}
         # The last run's request, which most programs make again and again.
         self._last: tuple[object, str] = (None, "")
 
@@ -88,11 +90,15 @@ class InferenceSession:
         """The named outputs, or all of them, for inputs by name."""
         if run_options is not None:
             unsupported("run_options")
-        arrays = [self._as_array(name, value) for name, value in input_feed.items()]
-        forms = [(array.dtype, array.shape) for array in arrays]
-        key = list(output_names or ()), list(input_feed), forms
+        # Written for speed: on a small model, each step here counts.
+        arrays, key = [], [output_names and tuple(output_names)]
+        for name, value in input_feed.items():
+            is_ready = type(value) is np.ndarray and value.dtype is self._plain_dtypes.get(name)
+            array = value if is_ready and value.flags.c_contiguous else self._as_array(name, value)
+            arrays.append(array)
+            key += name, array.dtype, array.shape
         if key != self._last[0]:
-            self._last = key, self._request(key[0], key[1], arrays)
+            self._last = key, self._request(list(output_names or ()), list(input_feed), arrays)
         reply = self._run(self._id, self._last[1], *map(address_of, arrays))
         outputs = [np.empty(shape, dtype) for shape, dtype in _output_forms(reply)]
         self._collect(*map(address_of, outputs))
@@ -163,7 +169,7 @@ class InferenceSession:
         request = {
             "inputs": [(DATA_TYPES[each.dtype], each.shape, each.nbytes) for each in arrays],
             "wanted": [positions[name] for name in wanted or positions],
-            "names": names,
+            "names": None if names == list(self._dtypes) else names,
         }
         return json.dumps(request)
 
