@@ -6,7 +6,7 @@ import { allows, metadataOf } from "./plans.js";
 import type { Queue } from "./queue.js";
 import type { TranslationStore } from "./store.js";
 import type { Translator } from "./translator.js";
-import type { Engine, ModelFile, Plan, Port, Shapes } from "./types.js";
+import type { Engine, ModelFile, Plan, Port, Shapes, Translation } from "./types.js";
 
 export interface HostParts {
   readonly translator: Translator;
@@ -32,7 +32,6 @@ export class ModelHost {
   readonly #parts: HostParts;
   readonly #cache = new ModelCache((job) => void this.#job(undefined, job));
   #engine: Promise<Engine> | undefined;
-  #storing: Promise<void> = Promise.resolve();
 
   constructor(parts: HostParts) {
     this.#parts = parts;
@@ -44,27 +43,8 @@ export class ModelHost {
   }
 
   /** Rejects if the model cannot be read, translated or built. */
-  async load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal): Promise<ModelFile> {
-    const { translator, store, isRemote } = this.#parts;
-    // These start while the model is on its way. Its own fault comes first, and theirs below.
-    const engine = this.#currentEngine();
-    const python = (async () => ((await store?.isEmpty()) ?? true) && translator.start())();
-    for (const start of [engine, python]) start.catch(() => {});
-    const bytes = await abortable(Promise.resolve(reading), signal);
-    return this.#job(signal, async () => {
-      await python;
-      let file = this.#cache.fileWith(bytes);
-      if (!file) {
-        const source = { id: ++lastFileId, bytes };
-        const { plan, rules, isNew } = await this.#find(source);
-        file = { ...source, original: plan, resized: [], rules };
-        if (isRemote) file.rules ??= await translator.rules(file);
-        if (isNew) this.#storeLater(file, plan);
-      }
-      await engine;
-      await this.#cache.session(await this.#currentEngine(), file, file.original);
-      return file;
-    });
+  load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal): Promise<ModelFile> {
+    return abortable(this.#load(reading, signal), signal);
   }
 
   /** For shapes of the right count and ranks. True does not promise that the graph takes them. */
@@ -99,6 +79,30 @@ export class ModelHost {
     });
   }
 
+  async #load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal) {
+    const { translator, store, isRemote } = this.#parts;
+    // These start while the model is on its way. Its own fault comes first, and theirs below.
+    const engine = this.#currentEngine();
+    const python = (async () => ((await store?.isEmpty()) ?? true) && translator.start())();
+    for (const start of [engine, python]) start.catch(() => {});
+    const source = { id: ++lastFileId, bytes: await reading };
+    // Other models' predictions go on during these waits.
+    await python;
+    const stored = await this.#storedOrStart(source.bytes);
+    await engine;
+    return this.#job(signal, async () => {
+      let file = this.#cache.fileWith(source.bytes);
+      if (!file) {
+        const { plan, rules } = stored ?? (await translator.plan(source));
+        file = { ...source, original: plan, resized: [], rules };
+        if (isRemote) file.rules ??= await translator.rules(file);
+        if (!stored) this.#storeLater(file, plan);
+      }
+      await this.#cache.session(await this.#currentEngine(), file, file.original);
+      return file;
+    });
+  }
+
   /** Runs when the engine is free. Python then keeps only the files that are ready to run. */
   #job<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
     const { queue, translator } = this.#parts;
@@ -121,32 +125,25 @@ export class ModelHost {
   }
 
   async #resizedPlan(file: ModelFile, shapes: Shapes): Promise<Plan> {
-    const { plan, isNew } = await this.#find(file, shapes);
-    if (isNew) this.#storeLater(file, plan, shapes);
+    const stored = await this.#storedOrStart(file.bytes, shapes);
+    const { plan } = stored ?? (await this.#parts.translator.plan(file, shapes));
+    if (!stored) this.#storeLater(file, plan, shapes);
     return plan;
   }
 
-  async #find(file: Pick<ModelFile, "id" | "bytes">, shapes?: Shapes) {
+  /** A stored translation. If there is none, Python is running by then. */
+  async #storedOrStart(bytes: Uint8Array, shapes?: Shapes): Promise<Translation | undefined> {
     const { translator, store } = this.#parts;
     // Once Python runs, it translates about as fast as a file's digest is taken.
-    const stored = translator.isRunning ? undefined : await store?.read(file.bytes, shapes);
-    if (stored) return { ...stored, isNew: false };
-    return { ...(await translator.plan(file, shapes)), isNew: true };
+    if (translator.isRunning) return undefined;
+    return (await store?.read(bytes, shapes)) ?? void (await translator.start());
   }
 
-  /** One at a time, behind the caller's own work, and only what is still in use by then. */
   #storeLater(file: ModelFile, plan: Plan, shapes?: Shapes): void {
     const { translator, store } = this.#parts;
-    if (!store) return;
-    const held = [new WeakRef(file), new WeakRef(plan)] as const;
-    this.#storing = this.#storing.then(async () => {
-      await new Promise((resolve) => setTimeout(resolve));
-      const [file, plan] = [held[0].deref(), held[1].deref()];
-      if (!file || !plan) return;
-      await store.write(file.bytes, shapes, async () => {
-        file.rules ??= await this.#job(undefined, () => translator.rules(file));
-        return file.rules && { plan, rules: file.rules };
-      });
+    store?.writeLater(file.bytes, shapes, async () => {
+      file.rules ??= await this.#job(undefined, () => translator.rules(file));
+      return file.rules && { plan, rules: file.rules };
     });
   }
 }

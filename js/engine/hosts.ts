@@ -3,6 +3,7 @@ import runtimeFiles from "mstensor:runtime-files";
 import { locate, type Manifest, type RuntimeFile } from "../assets/locate.js";
 import { load } from "../runtime/load.js";
 import { spawn } from "../runtime/spawn.js";
+import type { WorkerRuntime } from "../runtime/types.js";
 import { ModelHost } from "./host.js";
 import type { HostOptions } from "./options.js";
 import { pageEngine } from "./page-engine.js";
@@ -30,10 +31,11 @@ export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost
   ];
   const known = hosts.find((each) => each.key.every((part, index) => part === key[index]));
   if (known) return known.host;
+  // A worker restarts itself after a crash, so one is enough.
+  let spawned: WorkerRuntime | undefined;
+  const ownWorker = async () => (spawned ??= await spawn({ assets, cache }));
   const host = new ModelHost({
-    translator: new Translator(() =>
-      worker ? spawn({ assets, cache }) : load({ assets, cache, pyodide }),
-    ),
+    translator: new Translator(() => (worker ? ownWorker() : load({ assets, cache, pyodide }))),
     async startEngine() {
       if (ort) return pageEngine(ort, executionProviders);
       return ownEngine(await locate(runtimeFiles, assets), worker, threads);

@@ -9,10 +9,15 @@ const DIGEST = "x-sha-256";
 // Of each kind: for a file's own shapes, and for others.
 const MAX_ENTRIES = 16;
 const MAX_ENTRY_BYTES = 2 ** 28;
+const MAX_WAITING = 8;
+
+type Make = () => Promise<Translation | undefined>;
 
 export class TranslationStore {
   readonly #build: Uint8Array;
   readonly #fileDigests = new WeakMap<Uint8Array, Promise<string>>();
+  #waiting: (() => Promise<void>)[] = [];
+  #writing: Promise<void> | undefined;
 
   constructor(files: Manifest<string>) {
     this.#build = encode(Object.values(files).map(({ path }) => path));
@@ -34,12 +39,21 @@ export class TranslationStore {
     });
   }
 
-  /** `make` is called only if the entry is missing or damaged, and can be stored. */
-  async write(
-    file: Uint8Array,
-    shapes: Shapes | undefined,
-    make: () => Promise<Translation | undefined>,
-  ) {
+  /** After the caller's own work. `make` is called only if the entry is missing or damaged. */
+  writeLater(file: Uint8Array, shapes: Shapes | undefined, make: Make): void {
+    const write = () => this.#write(file, shapes, make);
+    // Each one that waits keeps its model in memory, so in a flood of models only the last count.
+    this.#waiting = [...this.#waiting, write].slice(-MAX_WAITING);
+    this.#writing ??= this.#writeAll();
+  }
+
+  async #writeAll(): Promise<void> {
+    await new Promise((resolve) => setTimeout(resolve));
+    while (this.#waiting.length) await this.#waiting.shift()?.();
+    this.#writing = undefined;
+  }
+
+  async #write(file: Uint8Array, shapes: Shapes | undefined, make: Make): Promise<void> {
     await attempt(async () => {
       const [cache, key] = [await caches.open(CACHE), await this.#key(file, shapes)];
       if (await this.read(file, shapes)) return;

@@ -91,7 +91,8 @@ class InferenceSession:
         if run_options is not None:
             unsupported("run_options")
         # Written for speed: on a small model, each step here counts.
-        arrays, key = [], [output_names and tuple(output_names)]
+        arrays = []
+        key: list[object] = [tuple(output_names or ())]
         for name, value in input_feed.items():
             is_ready = type(value) is np.ndarray and value.dtype is self._plain_dtypes.get(name)
             array = value if is_ready and value.flags.c_contiguous else self._as_array(name, value)
