@@ -14,7 +14,12 @@ import numpy as np
 def convert(folder, request):
     converter = lite.Converter()
     converter.save_type = lite.ModelType.MINDIR_LITE
-    converter.convert(lite.FmkType.ONNX, str(folder / "model.onnx"), str(folder / "model"))
+    if request["port_type"]:
+        port_type = lite.DataType[request["port_type"]]
+        converter.input_data_type = converter.output_data_type = port_type
+    kind = request["kind"]
+    source, target = folder / f"model.{kind.lower()}", folder / "model"
+    converter.convert(lite.FmkType[kind], str(source), str(target), config_file=request["config"])
 
 
 def run(folder, request):
