@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from mstensor.formats.ms import ModelFile
 from tests.paths import DATA, PUBLIC
 
 TOLERANCE = 3e-4
 # The runtime estimates Rsqrt with a processor instruction, and this model amplifies the error: the
 # runtime itself misses the recording by 2e-3 on another make of processor. See test_head_pose.py.
 _HEAD_POSE_TOLERANCE = 2e-3
+# A sum that rounds the other way is one step off, and later layers pass that on.
+_OWN_STEPS, _PUBLIC_STEPS = 3, 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Case:
     inputs: list[np.ndarray]
     outputs: list[np.ndarray]
     tolerance: float = TOLERANCE
+    # For each output of a quantised graph, how far it may be off.
+    steps: tuple = ()
 
     def check(self, outputs):
         """Shapes, dtypes and integers are exact; floats within tolerance, relative above 1."""
@@ -31,7 +36,11 @@ class Case:
             what = f"{self.name}, output {index}"
             kinds = [(each.shape, each.dtype) for each in (found, expected)]
             assert kinds[0] == kinds[1], f"{what}: got {kinds[0]}, expected {kinds[1]}"
-            if expected.dtype.kind == "f":
+            if self.steps and self.steps[index]:
+                np.testing.assert_allclose(
+                    np.float64(found), expected, rtol=0, atol=self.steps[index], err_msg=what
+                )
+            elif expected.dtype.kind == "f":
                 scale = np.where(np.isfinite(expected), np.maximum(np.abs(expected), 1), 1)
                 np.testing.assert_allclose(
                     found / scale, expected / scale, rtol=0, atol=self.tolerance, err_msg=what
@@ -72,13 +81,33 @@ def _operator_models():
             yield Case(f"ops/{name}{_suffix(index)}", folder / f"{name}.ms", inputs, outputs)
 
 
-def _more_operator_models():
-    for model in sorted((DATA / "more_ops").glob("*.ms")):
+def _recorded_models(folder):
+    for model in sorted((DATA / folder).glob("*.ms")):
         with np.load(model.with_suffix(".npz")) as archive:
             runs = sorted({key.partition(".")[0] for key in archive})
             for index, run in enumerate(runs):
                 inputs, outputs = _listed(archive, f"{run}.in"), _listed(archive, f"{run}.out")
-                yield Case(f"more_ops/{model.stem}{_suffix(index)}", model, inputs, outputs)
+                name = f"{folder}/{model.stem}{_suffix(index)}"
+                yield Case(name, model, inputs, outputs, steps=_steps(model, _OWN_STEPS))
+
+
+def _steps(path, count):
+    """For each output, so many steps of the last quantised tensor before it; None if none is."""
+    model = ModelFile(path)
+    steps = {
+        entry.index: entry.quant_params[0].scale
+        for entry in model.tensors
+        if entry.is_quantised and not entry.is_constant
+    }
+    for node in model.nodes:
+        if node.inputs[0] in steps:
+            # A probability is stored in steps of 1 / 256.
+            step = 1 / 256 if node.type == "Softmax" else steps[node.inputs[0]]
+            steps = dict.fromkeys(node.outputs, step) | steps
+    return tuple(
+        count * (1 if entry.is_quantised else steps[entry.index]) if entry.index in steps else None
+        for entry in model.outputs
+    )
 
 
 def _suffix(run):
@@ -86,7 +115,12 @@ def _suffix(run):
 
 
 def own_cases():
-    return [*_converted_models(), *_operator_models(), *_more_operator_models()]
+    return [
+        *_converted_models(),
+        *_operator_models(),
+        *_recorded_models("more_ops"),
+        *_recorded_models("quantised"),
+    ]
 
 
 def public_cases():

@@ -12,6 +12,11 @@ MODELS = {}
 
 
 def add(name, shapes, text, **weights):
+    MODELS[name] = parse(name, text, **weights), shapes
+
+
+def parse(name, text, **weights):
+    """A tuple among `weights` is the shape of a random one."""
     model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 13]> {name} {text}')
     random = np.random.RandomState(0)
     for key, value in weights.items():
@@ -20,7 +25,7 @@ def add(name, shapes, text, **weights):
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(array), key))
     for index, node in enumerate(model.graph.node):
         node.name = f"{node.op_type}_{index}"
-    MODELS[name] = model.SerializeToString(), shapes
+    return model.SerializeToString()
 
 
 def longs(values):

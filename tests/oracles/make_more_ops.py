@@ -15,13 +15,13 @@ from tests.paths import DATA
 FOLDER = DATA / "more_ops"
 
 
-def record(lite, name, model, runs):
+def record(lite, path, model, runs):
     arrays = {}
     for run, inputs in enumerate(runs):
         for side, tensors in [("in", inputs), ("out", lite.run(model, inputs))]:
             arrays |= {f"run{run}.{side}{index}": each for index, each in enumerate(tensors)}
-    (FOLDER / f"{name}.ms").write_bytes(model)
-    np.savez_compressed(FOLDER / f"{name}.npz", **arrays)
+    path.write_bytes(model)
+    np.savez_compressed(path.with_suffix(".npz"), **arrays)
 
 
 def main():
@@ -32,10 +32,10 @@ def main():
         for name, build in built_models.MODELS.items():
             builder = Builder()
             build(builder)
-            record(lite, name, builder.to_bytes(), [builder.feeds])
+            record(lite, FOLDER / f"{name}.ms", builder.to_bytes(), [builder.feeds])
         for name, (source, runs) in converted_models.MODELS.items():
             inputs = [[built_models.f32(*shape) * 3 for shape in shapes] for shapes in runs]
-            record(lite, name, lite.convert(source), inputs)
+            record(lite, FOLDER / f"{name}.ms", lite.convert(source), inputs)
 
 
 if __name__ == "__main__":

@@ -9,16 +9,18 @@ import numpy as np
 from ..dtypes import Array, DataType
 from ..errors import FormatError, label
 from ..formats.ms import ModelFile, Node, TensorEntry
-from . import operators  # noqa: F401
-from .arithmetic import NUMBERED_TYPES, carried, cast
+from ..formats.refusals import naming
+from ..quant_param import QuantParam
+from . import operators, quantised  # noqa: F401
+from .arithmetic import NUMBERED_TYPES, carried, cast, floats
 from .graph import FLOAT, Graph, Value, checked_dims
 from .order import running_order
+from .quantised import Operand
 from .registry import OPERATORS, read_attributes
+from .steps import OFFSETS, UINT8, Grid, Steps, from_integers, grid_of, quantise_input
 
-# Quant types whose activations are quantised too: aware training, post training, all and dynamic.
-_FULLY_QUANTISED = frozenset({1, 3, 5, 6})
-_WEIGHTS_ONLY = frozenset({0, 2, 4})
-_QUANTISED_TYPES = (DataType.NUMBER_TYPE_INT8, DataType.NUMBER_TYPE_UINT8)
+_QUANT_TYPES = range(7)
+_ALL_QUANTISED = 5
 _TRAINING_MARKS = ("Grad", "Backprop", "CrossEntropy", "Loss", "Adam", "Momentum", "SGD")
 _NODES_NAMED = 3
 
@@ -54,7 +56,8 @@ class _Lowering:
         self.model, self.decoded = model, decoded
         self.graph = Graph()
         # By tensor index. None marks a tensor whose own problem has been noted.
-        self.values: dict[int, Value | None] = {}
+        self.values: dict[int, Operand | None] = {}
+        self.constants: dict[tuple[int, bool], Operand | None] = {}
         # Each problem, with the nodes that have it.
         self.problems: dict[str, list[str]] = defaultdict(list)
 
@@ -88,31 +91,58 @@ class _Lowering:
                 raise FormatError(f"an input of data type {int(entry.dtype)} is not supported")
             dims = tuple(None if length == -1 else length for length in shape)
             value = self.graph.input(entry.index, dtype, dims)
+            has_grid = entry.dtype in OFFSETS and entry.is_quantised
+            operand = from_integers(value, grid_of(entry)) if has_grid else carried(value)
         except FormatError as error:
             self.note(f"{label(entry.name)}: {error}")
             return None
-        self.values[entry.index] = carried(value)
+        self.values[entry.index] = operand
         return value
 
     def output(self, entry: TensorEntry) -> Value | None:
         value, declared = self.fetch(entry.index), NUMBERED_TYPES.get(entry.dtype)
+        if isinstance(value, Steps) and declared is not None:
+            return value.integers(declared)
+        value = None if value is None else quantised.real(value)
         if value is None or declared is None:
             return value
         # The file settles the width. Of the kind it may hold a mere default, as a device finds too.
         same_kind = {declared.kind, value.dtype.kind} in ({"f"}, {"i"}, {"i", "u"})
         return cast(value, declared) if same_kind else value
 
-    def fetch(self, index: int) -> Value | None:
+    def fetch(self, index: int, as_steps: bool = False) -> Operand | None:
         """A computed tensor, or a constant, which is read when it is first needed."""
-        if index not in self.values:
-            entry = self.model.tensors[index]
-            self.values[index] = None
+        entry = self.model.tensors[index]
+        if index in self.values:
+            return self.values[index]
+        if (index, as_steps) not in self.constants:
+            self.constants[index, as_steps] = None
             try:
-                self.values[index] = carried(self.constant(entry))
+                found = self.steps(entry) if as_steps else None
+                self.constants[index, as_steps] = found or carried(self.constant(entry))
             except FormatError as error:
                 subject = f"{label(entry.name)}: "
                 self.note(subject + str(error).removeprefix(subject))
-        return self.values[index]
+        return self.constants[index, as_steps]
+
+    def steps(self, entry: TensorEntry) -> Operand | None:
+        """A constant of a quantised node, if it is one that stays in integers."""
+        is_int32 = entry.dtype == DataType.NUMBER_TYPE_INT32
+        if not (
+            entry.is_constant and (is_int32 or (entry.dtype in OFFSETS and entry.is_quantised))
+        ):
+            return None
+        key = (entry.index, "steps")
+        if key not in self.decoded:
+            stored = entry.read().numpy()
+            self.decoded[key] = (
+                np.asarray(stored.view(UINT8) ^ 128) if stored.dtype == np.int8 else stored
+            )
+        value = self.graph.constant(self.decoded[key])
+        # Shapes and axes can carry a placeholder.
+        if is_int32 and entry.quant_params in ((), (QuantParam(),)):
+            return value
+        return Steps(value, grid_of(entry))
 
     def constant(self, entry: TensorEntry) -> Value:
         if entry.is_constant:
@@ -147,11 +177,8 @@ class _Lowering:
         self.values.update(dict.fromkeys(node.outputs))
         self.values.update(zip(node.outputs, results, strict=False))
 
-    def results(self, node: Node) -> Sequence[Value]:
+    def results(self, node: Node) -> Sequence[Operand]:
         """What the node computes; nothing if it, or a node before it, has a problem."""
-        quantisation = self.quantisation_problem(node)
-        if quantisation:
-            self.note(quantisation, node)
         op = OPERATORS.get(node.type)
         if op is None:
             self.note(_unknown_operator(node), node)
@@ -161,30 +188,47 @@ class _Lowering:
             least, most = op.input_counts[0], op.input_counts[-1]
             expected = least if least == most else f"{least} to {most}"
             problems.append(f"expected {expected} inputs, got {len(node.inputs)}")
+        if node.quant_type not in _QUANT_TYPES:
+            problems.append(f"unknown quant type {node.quant_type}")
         if not node.outputs:
             problems.append("expected an output")
         for problem in problems:
             self.note(f"{node.type}: {problem}", node)
-        inputs = [self.fetch(index) for index in node.inputs]
-        if quantisation or problems or None in inputs:
+        grids = [self.grid(node, self.model.tensors[index]) for index in node.outputs]
+        is_quantised = (
+            any(grids)
+            or node.type == "QuantDTypeCast"
+            or any(isinstance(self.values.get(index), tuple) for index in node.inputs)
+        )
+        inputs = [each for index in node.inputs if (each := self.fetch(index, is_quantised))]
+        if problems or len(inputs) < len(node.inputs):
             return []
+        first, source = inputs[0], self.model.tensors[node.inputs[0]]
         attributes["output_count"] = len(node.outputs)
-        attributes["input_format"] = self.model.tensors[node.inputs[0]].format
-        results = op.translate(*inputs, **{name: attributes[name] for name in op.keywords})
-        results = [results] if isinstance(results, Value) else results
+        attributes["input_format"] = source.format
+        if node.type == "Cast" and isinstance(first, Steps) and not grids[0]:
+            inputs[0] = carried(first.integers(NUMBERED_TYPES[source.dtype]))
+        if (
+            node.type == "QuantDTypeCast"
+            and source in self.model.inputs
+            and grids[0]
+            and isinstance(first, Value)
+        ):
+            return [quantise_input(floats(first), grids[0])]
+        results = quantised.run(op, inputs, attributes, grids)
         if len(results) < len(node.outputs):
             raise FormatError(f"expected at most {len(results)} outputs, got {len(node.outputs)}")
         return results
 
-    def quantisation_problem(self, node: Node) -> str | None:
-        tensors = (self.model.tensors[index] for index in (*node.inputs, *node.outputs))
-        quantised_activations = any(
-            not entry.is_constant and entry.dtype in _QUANTISED_TYPES and entry.is_quantised
-            for entry in tensors
-        )
-        if quantised_activations or node.quant_type in _FULLY_QUANTISED:
-            return "a fully quantised graph is not supported, only quantised weights"
-        return None if node.quant_type in _WEIGHTS_ONLY else f"unknown quant type {node.quant_type}"
+    def grid(self, node: Node, entry: TensorEntry) -> Grid | None:
+        """The grid of a node's result, if that is quantised."""
+        quantises = node.type == "QuantDTypeCast" or node.quant_type == _ALL_QUANTISED
+        if node.type == "DynamicQuant" or not (quantises or entry.is_quantised):
+            return None
+        with naming(label(entry.name)):
+            if entry.dtype == DataType.NUMBER_TYPE_INT16 and entry.is_quantised:
+                raise FormatError("activations quantised to 16 bits are not supported")
+            return grid_of(entry) if entry.dtype in OFFSETS else None
 
 
 def _unknown_operator(node: Node) -> str:

@@ -8,10 +8,12 @@ from typing import Any, TypeAlias, TypeVar
 from ..errors import FormatError
 from ..formats.flatbuffer import Table
 from .graph import Value
+from .steps import DynamicSteps
 
 # Reads one attribute, given the operator's table and the slot.
 Field: TypeAlias = Callable[[Table, int], object]
-Translator = TypeVar("Translator", bound=Callable[..., Value | Sequence[Value]])
+Result: TypeAlias = Value | DynamicSteps
+Translator = TypeVar("Translator", bound=Callable[..., Result | list[Value]])
 
 _MAX_INPUTS = 2**16
 # Nodes may share a table, so this keeps the work linear in the size of the file.
@@ -24,9 +26,13 @@ _INTEGERS = range(-(2**31), 2**31)
 class Operator:
     name: str
     fields: Mapping[str, Field]
-    translate: Callable[..., Value | Sequence[Value]]
+    translate: Callable[..., Result | list[Value]]
     input_counts: range
     keywords: frozenset[str]
+
+    def run(self, inputs: Sequence[Value], attributes: Mapping[str, object]) -> Sequence[Result]:
+        results = self.translate(*inputs, **{name: attributes[name] for name in self.keywords})
+        return results if isinstance(results, list) else [results]
 
 
 OPERATORS: dict[str, Operator] = {}

@@ -43,8 +43,6 @@ WEIGHT = f32(2, 3, 3, 2)
         ("Abs", [], {"slot0": 0}, "unknown attribute in slot 0"),
         ("Abs", [1.0], {}, "expected 1 inputs, got 2"),
         ("Abs", [], {"outputs": 2}, "at most 1 outputs"),
-        ("Abs", [], {"quant_type": 5}, "fully quantised"),
-        ("Abs", [], {"quant_type": 6}, "fully quantised"),
         ("Abs", [], {"quant_type": 9}, "unknown quant type 9"),
         ("AddFusion", [1.0], {"activation_type": 2}, "activation_type is 'SIGMOID'"),
         ("AddFusion", [f32(3)], {}, "shapes that broadcast"),

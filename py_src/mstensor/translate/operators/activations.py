@@ -8,7 +8,7 @@ from ..arithmetic import apply, floats, numbers, scalar
 from ..dims import product
 from ..graph import FLOAT, Value
 from ..layout import reshape
-from ..registry import choice, flag, only, operator, real
+from ..registry import choice, flag, ignored, only, operator, real
 
 _TYPES = choice(
     *("NO_ACTIVATION", "RELU", "SIGMOID", "RELU6", "ELU", "LEAKY_RELU", "ABS", "RELU1"),
@@ -86,10 +86,10 @@ def activation(
     return _PLAIN[activation_type](x)
 
 
-@operator("PReLUFusion", channel_shared=flag())
-def prelu(x: Value, slope: Value, *, channel_shared: bool) -> Value:
+# From TFLite, channel_shared is set beside a slope for each channel. A device goes by the count.
+@operator("PReLUFusion", channel_shared=ignored())
+def prelu(x: Value, slope: Value) -> Value:
     count, channels = product(slope.shape), x.shape[x.axis(-1)]
-    expected = 1 if channel_shared else channels
-    if count not in (1, None, expected) and expected is not None:
-        raise FormatError(f"expected {expected} slopes, got {count}")
+    if count not in (1, None, channels) and channels is not None:
+        raise FormatError(f"expected 1 or {channels} slopes, got {count}")
     return apply("PRelu", floats(x), reshape(floats(slope), [-1]))
