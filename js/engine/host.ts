@@ -80,10 +80,10 @@ export class ModelHost {
   }
 
   async #load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal) {
-    const { translator, store, isRemote } = this.#parts;
+    const { translator, isRemote } = this.#parts;
     // These start while the model is on its way. Its own fault comes first, and theirs below.
     const engine = this.#currentEngine();
-    const python = (async () => ((await store?.isEmpty()) ?? true) && translator.start())();
+    const python = this.#startPythonIfSure();
     for (const start of [engine, python]) start.catch(() => {});
     const source = { id: ++lastFileId, bytes: await reading };
     // Other models' predictions go on during these waits.
@@ -129,6 +129,12 @@ export class ModelHost {
     const { plan } = stored ?? (await this.#parts.translator.plan(file, shapes));
     if (!stored) this.#storeLater(file, plan, shapes);
     return plan;
+  }
+
+  /** With nothing stored, there is no need to see the model first. */
+  async #startPythonIfSure(): Promise<void> {
+    const { translator, store } = this.#parts;
+    if (!translator.isRunning && (!store || (await store.isEmpty()))) await translator.start();
   }
 
   /** A stored translation. If there is none, Python is running by then. */

@@ -1,6 +1,7 @@
 // Puts a model host together for each set of options that a program uses.
 import runtimeFiles from "mstensor:runtime-files";
 import { locate, type Manifest, type RuntimeFile } from "../assets/locate.js";
+import { IN_NODE } from "../assets/platform.js";
 import { load } from "../runtime/load.js";
 import { spawn } from "../runtime/spawn.js";
 import type { WorkerRuntime } from "../runtime/types.js";
@@ -41,7 +42,7 @@ export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost
       return ownEngine(await locate(runtimeFiles, assets), worker, threads);
     },
     queue: worker ? new Queue() : thisThread,
-    store: cache ? new TranslationStore(runtimeFiles) : undefined,
+    store: cache && !IN_NODE ? new TranslationStore(runtimeFiles) : undefined,
     isRemote: worker,
   });
   hosts.push({ key, host });

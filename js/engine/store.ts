@@ -10,6 +10,8 @@ const DIGEST = "x-sha-256";
 const MAX_ENTRIES = 16;
 const MAX_ENTRY_BYTES = 2 ** 28;
 const MAX_WAITING = 8;
+// Storing would slow a load that follows at once.
+const QUIET_MS = 150;
 
 type Make = () => Promise<Translation | undefined>;
 
@@ -17,7 +19,8 @@ export class TranslationStore {
   readonly #build: Uint8Array;
   readonly #fileDigests = new WeakMap<Uint8Array, Promise<string>>();
   #waiting: (() => Promise<void>)[] = [];
-  #writing: Promise<void> | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #writing = Promise.resolve();
 
   constructor(files: Manifest<string>) {
     this.#build = encode(Object.values(files).map(({ path }) => path));
@@ -39,18 +42,15 @@ export class TranslationStore {
     });
   }
 
-  /** After the caller's own work. `make` is called only if the entry is missing or damaged. */
+  /** When loads have paused. `make` is called only if the entry is missing or damaged. */
   writeLater(file: Uint8Array, shapes: Shapes | undefined, make: Make): void {
     const write = () => this.#write(file, shapes, make);
     // Each one that waits keeps its model in memory, so in a flood of models only the last count.
     this.#waiting = [...this.#waiting, write].slice(-MAX_WAITING);
-    this.#writing ??= this.#writeAll();
-  }
-
-  async #writeAll(): Promise<void> {
-    await new Promise((resolve) => setTimeout(resolve));
-    while (this.#waiting.length) await this.#waiting.shift()?.();
-    this.#writing = undefined;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      for (const write of this.#waiting.splice(0)) this.#writing = this.#writing.then(write);
+    }, QUIET_MS);
   }
 
   async #write(file: Uint8Array, shapes: Shapes | undefined, make: Make): Promise<void> {
@@ -81,7 +81,7 @@ export class TranslationStore {
   }
 }
 
-/** Storage may be absent, as in Node or without HTTPS, or denied, or full. */
+/** Storage may be absent, as without HTTPS, or denied, or full. */
 function attempt<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
   return (async () => work())().catch(() => undefined);
 }
