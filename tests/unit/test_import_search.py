@@ -32,6 +32,7 @@ def write(tmp_path, monkeypatch):
         ("from pack.star import *", True),
         ("import pack.sub.up", True),
         ("import pack.computed", True),
+        ("import sys\nsys.path.append('pack')\nimport uses", True),
         ("import pack.latin", True),
         ("x = 1; import eager.plain", True),
         ("import pack.plain, pack.circle, numpy, absent", False),

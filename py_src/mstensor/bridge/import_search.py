@@ -13,7 +13,7 @@ _IMPORT = (
     r"\b(?:from[ \t]+([.\w]+)[\s\\]*)?\bimport\b[ \t]*"
     r"(\((?:#.*|[^)#])*+\)|(?:\\\s+|[\w., \t])*)"
 )
-_COMPUTED_IMPORTS = ("import_module", "__import__", "runpy")
+_COMPUTED_IMPORTS = ("import_module", "__import__", "runpy", "sys.path", "spec_from_file_location")
 _NOT_THE_USERS = {"numpy", "mstensor", *sys.stdlib_module_names}
 
 

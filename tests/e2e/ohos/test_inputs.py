@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.e2e.ohos.cases import CNN, arrays, feeds
+from mstensor.formats.ms import ModelFile
+from tests.e2e.ohos.cases import CASES, CNN, arrays, feeds
 from tests.ms_builder import Builder
 
 # The input is float32 [1, 16, 20, 3], NHWC.
@@ -83,6 +84,33 @@ def test_a_label_counts_where_it_changes_the_order(ohos, shape, given, is_refuse
         shape=given,
     )
     assert bool(error) == is_refused
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_quantised_ports_carry_their_params_and_refuse_others(ohos, dtype):
+    case = CASES[f"quantised/tflite_classifier_{dtype}_ports"]
+    params, total, outputs, error = ohos(
+        """const model = await open(name), [input] = fed(model, hexes);
+        using real = rt.ops.dequantize(input);
+        using again = rt.ops.quantize(real, input.quantParams, null, input.dtype);
+        using other = rt.ops.withQuantParams(again, [{ scale: 2 * input.quantParams[0].scale }]);
+        const [output] = await model.predict([again]);
+        using scores = rt.ops.dequantize(output);
+        return [
+          [input, output].map((each) => each.quantParams.map((p) => [p.scale, p.zeroPoint])),
+          values(scores).reduce((sum, score) => sum + score),
+          packed([output]),
+          await caught(() => model.predict([other])),
+        ];""",
+        name=case.name,
+        hexes=feeds(case)["hexes"],
+    )
+    model = ModelFile(case.model)
+    ports = [*model.inputs, *model.outputs]
+    assert params == [[[p.scale, p.zero_point] for p in port.quant_params] for port in ports]
+    assert total == pytest.approx(1, abs=0.05)
+    case.check(arrays(outputs))
+    assert (error["code"], "the input's own quantParams" in error["message"]) == (401, True)
 
 
 def test_any_true_byte_counts_as_one(ohos):

@@ -4,7 +4,8 @@ import pytest
 
 from mstensor import DataType, Format, FormatError
 from mstensor.formats.ms import ModelFile
-from mstensor.translate.engine import Port, can_resize, translate
+from mstensor.translate.engine import Port, ResizeRules, can_resize, resize_rules, translate
+from tests.ms_builder import Builder
 from tests.paths import DATA
 
 
@@ -54,3 +55,20 @@ def test_ports_follow_the_shapes():
 def test_wrong_shapes_are_named(shapes, words):
     with pytest.raises(ValueError, match=words):
         translate(opened("models/dynamic_fp32"), shapes)
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("models/cnn_fp32nchw", ResizeRules([(0, 1, 3)], [], [])),
+        ("models/mlp_fp32", ResizeRules([], [(0, 32)], [(0,)])),
+    ],
+)
+def test_the_rules_for_a_page_without_python(name, rules):
+    assert resize_rules(opened(name)) == rules
+
+
+def test_last_axes_that_must_change_together():
+    builder = Builder()
+    builder.output("AddFusion", builder.input([[1.0] * 4]), builder.input([[1.0] * 4]))
+    assert resize_rules(ModelFile(builder.to_bytes())).refused == [(0,), (1,)]
