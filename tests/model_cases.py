@@ -40,6 +40,10 @@ class Case:
                 np.testing.assert_allclose(
                     np.float64(found), expected, rtol=0, atol=self.steps[index], err_msg=what
                 )
+                if expected.ndim == 2 and len(expected) == 1:
+                    assert expected[0, found.argmax()] == expected.max(), (
+                        f"{what}: another top class"
+                    )
             elif expected.dtype.kind == "f":
                 scale = np.where(np.isfinite(expected), np.maximum(np.abs(expected), 1), 1)
                 np.testing.assert_allclose(
@@ -154,4 +158,10 @@ def public_cases():
     # It has no recording: it adds 0 to its first input, and then its second.
     a, b = np.random.RandomState(0).rand(2, 1, 3, 640, 640).astype(np.float32)
     cases.append(Case("public/two_add_operators", PUBLIC / "two_add_operators.ms", [a, b], [a + b]))
+    for model in sorted((PUBLIC / "converted").glob("*.ms")):
+        with np.load(model.with_suffix(".npz")) as archive:
+            arrays = _listed(archive, "in"), _listed(archive, "out")
+        cases.append(
+            Case(f"public/{model.stem}", model, *arrays, steps=_steps(model, _PUBLIC_STEPS))
+        )
     return cases

@@ -7,7 +7,7 @@ import flatbuffers
 import numpy as np
 
 # Upstream's tables, kept apart from the translator's own: tag, name, then the fields in slot order.
-# A field's type is a struct code, or s for a string, and [ makes it a vector.
+# A field's type is a struct code, or s for a string, and [ makes it a vector; rows is a Vec2D.
 _SCHEMA = """
 1 Abs
 2 Activation activation_type:b alpha:f min_val:f max_val:f approximate:?
@@ -79,7 +79,6 @@ _SCHEMA = """
 145 Split output_num:q size_splits:[q axis:q
 146 Sqrt
 147 Squeeze axis:[q
-148 Square
 150 Stack axis:q
 151 StridedSlice begin_mask:q end_mask:q ellipsis_mask:q new_axis_mask:q shrink_axis_mask:q
 152 SubFusion activation_type:b
@@ -94,6 +93,52 @@ _SCHEMA = """
 191 Custom type:s
 192 CumSum exclusive:? reverse:?
 210 GatherD
+8 AddN
+12 ArgMinFusion axis:q top_k:q keep_dims:? out_max_value:?
+16 AudioSpectrogram
+19 BatchNorm epsilon:f format:i is_training:?
+21 BatchToSpace block_size:[q crops:rows
+22 BatchToSpaceND block_shape:[q crops:rows
+30 Clip max:f min:f
+46 DetectionPostProcess format:i input_size:q scale:[f nms_iou_threshold:f nms_score_threshold:f
+   max_detections:q detections_per_class:q max_classes_per_detection:q num_classes:q
+   use_regular_nms:? out_quantized:?
+51 Elu alpha:f
+56 ExpandDims
+64 FloorDiv
+65 FloorMod
+66 Fill
+68 FusedBatchNorm epsilon:f momentum:f mode:q
+72 GreaterEqual
+76 LeakyRelu negative_slope:f
+88 L2NormalizeFusion axis:[q epsilon:f activation_type:b
+103 NotEqual
+106 OnesLike
+113 QuantDTypeCast src_t:q dst_t:q axis:q
+114 Rank
+117 RealDiv
+121 ReverseSequence seq_dim:q batch_dim:q
+122 ReverseV2 axis:[q
+128 ScatterNd
+140 SpaceToBatch block_size:[q paddings:rows
+141 SpaceToBatchND block_shape:[q paddings:rows
+148 Square
+149 SquaredDifference
+163 Unique
+166 Unstack axis:q
+169 ZerosLike
+170 Select
+172 GRU bidirectional:?
+173 NonZero
+175 Size
+196 GLU axis:q
+203 DynamicQuant symmetric:? dst_type:q activation_channel:?
+211 GroupNormFusion num_groups:q epsilon:f affine:?
+212 Log1p
+217 ScatterElements axis:q
+218 Triu
+219 Tril
+221 FillV2
 """
 SCHEMA = {
     name: (int(tag), dict(field.split(":") for field in fields))
@@ -103,6 +148,7 @@ TYPE_NUMBERS = {"bool": 30, "int8": 32, "int16": 33, "int32": 34, "int64": 35, "
 TYPE_NUMBERS |= {"uint32": 39, "uint64": 40, "float16": 42, "float32": 43, "float64": 44}
 NCHW, NHWC = 0, 1
 _WRITERS = {"b": "Int8", "B": "Uint8", "?": "Bool", "i": "Int32", "q": "Int64", "f": "Float32"}
+_WRITERS |= {"d": "Float64"}
 
 
 @dataclass
@@ -115,6 +161,8 @@ class Slot:
     shape: tuple | None = None
     format: int = NHWC
     data: np.ndarray | None = None
+    # A scale and a zero point for the tensor, or for each channel.
+    quant_params: tuple = ()
 
 
 class Builder:
@@ -197,6 +245,7 @@ def _indices(slots):
 
 def _tensor_fields(tensor):
     constant = tensor.data is not None
+    params = [[("d", scale), ("i", zero)] for scale, zero in tensor.quant_params]
     return [
         ("i", 0 if constant else 2),
         ("i", TYPE_NUMBERS[tensor.dtype]),
@@ -205,7 +254,7 @@ def _tensor_fields(tensor):
         None,
         None,
         ("[B", np.frombuffer(tensor.data.tobytes(), np.uint8)) if constant else None,
-        None,
+        ("[t", params) if params else None,
         None,
         ("s", tensor.name),
     ]
@@ -241,6 +290,8 @@ def _table(builder, fields):
 def _child(builder, kind, value):
     if kind == "s":
         return builder.CreateString(value)
+    if kind == "rows":
+        return _table(builder, [("[t", [[("[q", row)] for row in value])])
     if kind == "t":
         return _table(builder, value)
     if kind != "[t":

@@ -362,3 +362,112 @@ def selection(b):
     scores = b.input(abs(f32(1, 1, 8)))
     b.output("NonMaxSuppression", boxes, scores, [5], [0.3], [0.1], center_point_box=1)
     b.output("NonMaxSuppression", boxes, scores, [3], [0.2])
+
+
+@model
+def more_arithmetic(b):
+    x, y = b.input(f32(2, 3, 4) * 3), b.input(f32(4))
+    for op in ("SquaredDifference", "RealDiv", "FloorDiv", "FloorMod"):
+        b.output(op, x, y)
+    whole, divisors = b.input(i32(3, 4)), np.int32([2, -3, 4, -1])
+    for op in ("FloorDiv", "FloorMod"):
+        b.output(op, whole, divisors)
+    for op in ("GreaterEqual", "NotEqual"):
+        b.output(op, whole, i32(3, 4)[1], dtype="bool")
+    b.output("Square", x)
+    b.output("Log1p", b.input(abs(f32(2, 3))))
+    b.output("AddN", x, f32(2, 3, 4, seed=1), x)
+    b.output("Select", b.input(f32(2, 3, 4) > 0), b.input(f32(2, 3, 4)), f32(2, 3, 4, seed=1))
+    b.output("Clip", x, min=0, max=6)
+    b.output("GLU", x, axis=2)
+    b.output("GLU", b.input(f32(2, 4, 3)), axis=1)
+    b.output("PReLUFusion", lazy_image(b, 1, 2, 3, 4), f32(1, 1, 4), channel_shared=True)
+
+
+@model
+def more_normalisation(b):
+    gamma, beta, mean, variance = f32(4), f32(4, seed=1), f32(4, seed=2), abs(f32(4, seed=3))
+    for x in (lazy_image(b, 2, 3, 5, 4), b.input(f32(3, 4))):
+        b.output("FusedBatchNorm", x, gamma, beta, mean, variance, epsilon=0.01)
+        b.output("BatchNorm", x, mean, variance, epsilon=0.1)
+        b.output("L2NormalizeFusion", x, axis=[-1], activation_type=RELU)
+    b.output("L2NormalizeFusion", x, axis=[0, 1], epsilon=100)
+    b.output("L2NormalizeFusion", b.input(f32(2, 3) / 1e4), axis=[1])
+
+
+@model
+def more_shapes(b):
+    x = b.input(f32(2, 3, 4))
+    for axis in (0, -1, [2]):
+        b.output("ExpandDims", x, axis)
+    b.output("Size", x, dtype="int32")
+    b.output("Rank", x)
+    b.output("OnesLike", x)
+    b.output("ZerosLike", x)
+    b.output("Fill", b.input([2.5]), [2, 3])
+    b.output("Unstack", x, axis=1, outputs=3)
+    b.output("ReverseV2", x, axis=[0, -1])
+    b.output("ReverseSequence", x, [2, 4], seq_dim=2, batch_dim=0)
+    b.output("ReverseSequence", x, [3, 1, 2, 3], seq_dim=1, batch_dim=2)
+    b.output("ReduceFusion", x, [1], mode=4, reduce_to_end=True, keep_dims=True)
+    depthwise = f32(4, 3, 3, 1)
+    settings = conv(depthwise, 4, pad_mode=SAME) | {"group": 0}
+    b.output("Conv2DFusion", b.input(f32(1, 4, 5, 4)), depthwise, f32(4), **settings)
+
+
+@model
+def blocks(b):
+    x, batch, margins = b.input(f32(2, 4, 5, 3)), b.input(f32(12, 2, 3, 2)), [[2, 0], [0, 1]]
+    b.output("SpaceToBatch", x, block_size=[2, 3], paddings=margins)
+    b.output("SpaceToBatchND", x, block_shape=[3, 2], paddings=margins)
+    b.output("SpaceToBatchND", x, [3, 2], margins)
+    b.output("BatchToSpace", batch, block_size=[2, 3], crops=margins)
+    b.output("BatchToSpace", batch, [3, 2], margins)
+
+
+@model
+def more_indexing(b):
+    x = b.input(f32(2, 3, 4))
+    b.output("ScatterNd", [[2], [0]], b.input(f32(2, 3)), [4, 3])
+    b.output("Unique", b.input(np.float32([3, 1, 3, 2, 1])), outputs=2)
+    b.output("ArgMinFusion", x, axis=1, top_k=1)
+    b.output("ArgMinFusion", x, axis=-1, top_k=2, out_max_value=True)
+    b.output("Triu", x, 1)
+    b.output("Tril", x, -1)
+
+
+@model
+def gated_recurrence(b):
+    x = b.input(f32(4, 2, 3))
+    for count in (1, 2):
+        weights = f32(count, 48, 3), f32(count, 48, 16) / 4, f32(count, 96), f32(count, 2, 16)
+        b.output("GRU", x, *weights, bidirectional=count == 2, outputs=2)
+    single = b.input(f32(4, 1, 3))
+    b.output("GRU", single, *weights[:3], f32(2, 1, 16), [3], bidirectional=True, outputs=2)
+
+
+@model
+def detections(b):
+    boxes = b.input(f32(1, 12, 4), "fixed_boxes")
+    scores = b.input(np.round(abs(f32(1, 12, 4)) * 64) / 128, "fixed_scores")
+    anchors = abs(f32(12, 4)) / 4 + np.float32([0, 0, 0.4, 0.4])
+    settings = {"scale": [10, 8, 5, 4], "nms_iou_threshold": 0.4, "num_classes": 3}
+    settings |= {"detections_per_class": 3, "outputs": 4}
+    for regular, most, classes, least in [
+        *itertools.product((False, True), (3, 11), (1, 2), [0.25]),
+        *itertools.product((False, True), [3], [1], [9]),
+    ]:
+        settings |= {"use_regular_nms": regular, "nms_score_threshold": least}
+        settings |= {"max_detections": most, "max_classes_per_detection": classes}
+        b.output("DetectionPostProcess", boxes, scores, anchors, **settings)
+
+
+@model
+def dynamic_quantisation(b):
+    x = b.input(f32(3, 8))
+    weight = b.constant(i32(4, 8).astype(np.int8))
+    weight.quant_params = [(0.1, 0), (0.2, 0), (0.3, 0), (0.05, 0)]
+    for symmetric in (False, True):
+        steps = [b.tensor(dtype="int8")]
+        b.node("DynamicQuant", x, symmetric=symmetric, dst_type=32, quant_type=6, outputs=steps)
+        b.output("MatMulFusion", *steps, weight, f32(4), transpose_b=True, quant_type=6)

@@ -28,7 +28,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="a Python 3.7 with mindspore-lite 2.0.0")
     FOLDER.mkdir(exist_ok=True)
-    with Lite(parser.parse_args().python, time_limit=10) as lite:
+    with Lite(parser.parse_args().python, time_limit=10, quantised=True) as lite:
         for name, build in built_models.MODELS.items():
             builder = Builder()
             build(builder)

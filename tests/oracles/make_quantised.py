@@ -39,8 +39,15 @@ TWIN = parse(
         l = Flatten(k)
         scores = Gemm <transB=1> (l, w6, b6)
     }}""",
-    w1=(8, 3, 3, 3), w2=(8, 1, 3, 3), w3=(8, 8, 1, 1), w4=(12, 8, 3, 3),
-    w5=(12, 12, 1, 1), w6=(10, 12), b1=(8,), b4=(12,), b6=(10,),
+    w1=(8, 3, 3, 3),
+    w2=(8, 1, 3, 3),
+    w3=(8, 8, 1, 1),
+    w4=(12, 8, 3, 3),
+    w5=(12, 12, 1, 1),
+    w6=(10, 12),
+    b1=(8,),
+    b4=(12,),
+    b6=(10,),
 )
 # Its last product has an input whose range is far from 0.
 ENCODER = parse(

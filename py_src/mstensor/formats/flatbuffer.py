@@ -154,6 +154,6 @@ class Table:
 
     def _tables_extent(self, slot: int, shared: bool) -> tuple[int, int]:
         start, count = self._extent(slot, 4)
-        # Tables cost objects, so those not to be shared claim an offset and an empty table each.
-        self._buffer.claim(count * (4 if shared else _MAX_SHARING * 8))
+        # Tables cost objects: where no limit holds their count, each claims room of its own.
+        self._buffer.claim(0 if shared else count * _MAX_SHARING * 8)
         return start, count

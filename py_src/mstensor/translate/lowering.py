@@ -197,7 +197,7 @@ class _Lowering:
         grids = [self.grid(node, self.model.tensors[index]) for index in node.outputs]
         is_quantised = (
             any(grids)
-            or node.type == "QuantDTypeCast"
+            or node.type in ("QuantDTypeCast", "DetectionPostProcess")
             or any(isinstance(self.values.get(index), tuple) for index in node.inputs)
         )
         inputs = [each for index in node.inputs if (each := self.fetch(index, is_quantised))]

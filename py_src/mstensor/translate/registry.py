@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from ..errors import FormatError
 from ..formats.flatbuffer import Table
+from ..limits import MAX_RANK
 from .graph import Value
 from .steps import DynamicSteps
 
@@ -107,6 +108,18 @@ def flag(default: bool = False) -> Field:
 
 def integers() -> Field:
     return _vector("q")
+
+
+def integer_rows() -> Field:
+    """The schema's Vec2D, read as one flat list."""
+
+    def read(table: Table, slot: int) -> object:
+        rows = table.table(slot)
+        if rows.count(0) > MAX_RANK:
+            raise FormatError(f"has {rows.count(0)} rows, expected at most {MAX_RANK}")
+        return tuple(entry for row in rows.tables(0) for entry in _vector("q")(row, 0))
+
+    return read
 
 
 def reals() -> Field:

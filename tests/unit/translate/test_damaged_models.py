@@ -41,7 +41,7 @@ def odd_attribute(rng, kind):
     if kind.startswith("["):
         return [rng.choice(NUMBERS) for _ in range(rng.choice([0, 1, 2, 2, 4]))]
     choices = {"s": ["", "?"], "?": [False, True], "b": range(-1, 5), "f": [0, -1, np.nan, 3e38]}
-    return rng.choice(choices.get(kind, NUMBERS)) if kind != "unused" else None
+    return rng.choice(choices.get(kind, NUMBERS)) if kind not in ("unused", "rows") else None
 
 
 def mutated(seed):

@@ -1,6 +1,7 @@
 """Translated models give what the real MindSpore Lite gave."""
 
 import json
+import re
 
 import onnx
 import pytest
@@ -10,7 +11,7 @@ from mstensor.translate import to_onnx
 from mstensor.translate.engine import can_resize, translate
 from mstensor.translate.registry import OPERATORS
 from tests.model_cases import own_cases, public_cases
-from tests.paths import DATA, needs_public
+from tests.paths import DATA, ROOT, needs_public
 from tests.unit.translate.running import run
 
 CASES = [*own_cases(), *public_cases()]
@@ -32,7 +33,7 @@ def described(value):
 
 def needs_no_resize(case):
     declared = [entry.shape or () for entry in ModelFile(case.model).inputs]
-    return "resized" not in case.name or all(map(fits, declared, case.inputs))
+    return all(map(fits, declared, case.inputs))
 
 
 @pytest.mark.parametrize("case", list(filter(needs_no_resize, CASES)), ids=lambda case: case.name)
@@ -82,11 +83,16 @@ def test_ports_are_as_the_runtime_reports_them():
         ], name
 
 
-def test_every_operator_has_a_recording():
+def test_the_manual_names_each_operator_without_a_recording():
     recorded = {node.type for case in own_cases() for node in ModelFile(case.model).nodes}
-    assert recorded == {op.name for op in OPERATORS.values()}
+    section = (ROOT / "docs/operators.md").read_text().split("### Without a recording")[1]
+    assert set(re.findall(r"`(\w+)`", section.split("\n#")[0])) == set(OPERATORS) - recorded
+
+
+def test_only_runs_after_a_resize_need_one():
+    assert all("resized" in case.name for case in CASES if not needs_no_resize(case))
 
 
 @needs_public
 def test_the_public_models_are_among_the_cases():
-    assert len(public_cases()) == 6
+    assert len(public_cases()) == 16

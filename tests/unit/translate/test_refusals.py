@@ -18,15 +18,21 @@ def refusal(source):
 def test_one_error_lists_problems_that_follow_each_other():
     b = Builder()
     x = b.input(f32(2, 3))
-    y = b.node("Activation", b.node("Square", b.node("Square", x)), activation_type=11, slot9=1)
+    y = b.node(
+        "Activation",
+        b.node("AudioSpectrogram", b.node("AudioSpectrogram", x)),
+        activation_type=11,
+        slot9=1,
+    )
     b.output("ExpFusion", y, base=2, shift=1)
     b.output("Transpose", x, [0, 0])
     assert refusal(b).splitlines() == [
         "the model cannot be translated:",
-        "- operator Square (tag 148) is not supported (nodes 'Square-0', 'Square-1')",
+        "- operator AudioSpectrogram (tag 16) is not supported (nodes "
+        "'AudioSpectrogram-0', 'AudioSpectrogram-1')",
         "- Activation: activation_type is 'SELU', expected one of 'RELU', 'RELU6', 'SIGMOID', "
-        "'TANH', 'SOFTPLUS', 'HSIGMOID', 'HSWISH', 'SWISH', 'ELU', 'LEAKY_RELU', 'HARD_TANH', "
-        "'GELU' (node 'Activation-2')",
+        "'TANH', 'SOFTPLUS', 'SOFTSIGN', 'HSIGMOID', 'HSWISH', 'SWISH', 'ELU', 'LEAKY_RELU', "
+        "'HARD_TANH', 'GELU' (node 'Activation-2')",
         "- Activation: unknown attribute in slot 9 (node 'Activation-2')",
         "- ExpFusion: base is 2.0, expected -1 (node 'ExpFusion-3')",
         "- ExpFusion: shift is 1.0, expected 0 (node 'ExpFusion-3')",
@@ -79,10 +85,10 @@ def test_a_node(op, inputs, attributes, words):
 def test_a_cycle():
     b = Builder()
     loop = b.tensor()
-    b.node("Square", b.node("AddFusion", b.input(f32(2)), loop), outputs=[loop])
+    b.node("AudioSpectrogram", b.node("AddFusion", b.input(f32(2)), loop), outputs=[loop])
     message = refusal(b.output("Neg", loop))
     assert "cycle" in message
-    assert "Square (tag 148)" in message
+    assert "AudioSpectrogram (tag 16)" in message
 
 
 def test_tensors_without_one_source():

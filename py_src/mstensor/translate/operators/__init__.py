@@ -2,7 +2,9 @@
 
 from . import (
     activations,
+    blocks,
     convolutions,
+    detection,
     elementwise,
     indexing,
     matrices,
@@ -19,7 +21,9 @@ from . import (
 
 __all__ = [
     "activations",
+    "blocks",
     "convolutions",
+    "detection",
     "elementwise",
     "indexing",
     "matrices",

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from ...errors import FormatError
-from ..arithmetic import apply, floats, numbers, scalar
+from ..arithmetic import apply, cast, floats, numbers, scalar
 from ..dims import product
 from ..graph import FLOAT, Value
 from ..layout import reshape
@@ -45,6 +47,7 @@ _PLAIN: dict[str, Callable[[Value], Value]] = {
     "SIGMOID": lambda x: apply("Sigmoid", x),
     "TANH": lambda x: apply("Tanh", x),
     "SOFTPLUS": lambda x: apply("Softplus", x),
+    "SOFTSIGN": lambda x: apply("Softsign", x),
     "HSIGMOID": _hard_sigmoid,
     "HSWISH": lambda x: apply("Mul", x, _hard_sigmoid(x)),
     "SWISH": lambda x: apply("Mul", x, apply("Sigmoid", x)),
@@ -93,3 +96,26 @@ def prelu(x: Value, slope: Value) -> Value:
     if count not in (1, None, channels) and channels is not None:
         raise FormatError(f"expected 1 or {channels} slopes, got {count}")
     return apply("PRelu", floats(x), reshape(floats(slope), [-1]))
+
+
+@operator("Elu", alpha=real())
+def elu(x: Value, *, alpha: float) -> Value:
+    return apply("Elu", floats(x), alpha=alpha)
+
+
+@operator("LeakyRelu", negative_slope=real())
+def leaky_relu(x: Value, *, negative_slope: float) -> Value:
+    return apply("LeakyRelu", floats(x), alpha=negative_slope)
+
+
+@operator("Clip", highest=real(), lowest=real())
+def clip(
+    x: Value, low: Value | None = None, high: Value | None = None, *, highest: float, lowest: float
+) -> Value:
+    x = numbers(x)
+    for op, given, stored in (("Max", low, lowest), ("Min", high, highest)):
+        if given is None and x.dtype != FLOAT:
+            limits = np.iinfo(x.dtype)
+            stored = int(min(max(np.nan_to_num(stored).item(), limits.min), limits.max))
+        x = apply(op, x, stored if given is None else cast(reshape(given, []), x.dtype))
+    return x

@@ -65,6 +65,8 @@ def convolution(
     activation_type: str,
 ) -> Value:
     x = transpose(floats(x), TO_NCHW)
+    # A group of 0 stands for depthwise.
+    group = group or weight.shape[weight.axis(0)] or 0
     weight, (channels, depth, *kernel) = _weight(weight, kernel_size, group)
     agree([x.shape[1], depth * group], "the channels of the input and the weight")
     strides, dilations = pair(stride, "stride"), pair(dilation, "dilation")

@@ -1,8 +1,20 @@
 """Operators that work element by element, broadcasting as NumPy does."""
 
+from functools import reduce
+
 from ...errors import FormatError
-from ..arithmetic import NUMBERED_TYPES, apply, carried, cast, floats, numbers, select, unify
-from ..graph import BOOL, INT32, INT64, DType, Value, emit
+from ..arithmetic import (
+    NUMBERED_TYPES,
+    apply,
+    carried,
+    cast,
+    floats,
+    numbers,
+    scalar,
+    select,
+    unify,
+)
+from ..graph import BOOL, FLOAT, INT32, INT64, DType, Value, emit
 from ..layout import transpose
 from ..registry import choice, only, operator, real
 from ..vectors import fixed_one
@@ -55,13 +67,54 @@ _fused_binary("SubFusion", "Sub")
 _binary("Maximum", "Max")
 _binary("Minimum", "Min")
 _binary("Mod", "Mod", fmod=1)
+_binary("RealDiv", "Div")
 _binary("Equal", "Equal")
 _binary("Greater", "Greater")
 _binary("Less", "Less")
 _binary("LessEqual", "LessOrEqual")
+operator("GreaterEqual")(lambda a, b: _combine("LessOrEqual", b, a))
+operator("NotEqual")(lambda a, b: apply("Not", _combine("Equal", a, b)))
 operator("LogicalAnd")(lambda a, b: _logical("And", a, b))
 operator("LogicalNot")(lambda x: _logical("Not", x))
 operator("LogicalOr")(lambda a, b: _logical("Or", a, b))
+
+
+@operator("Square")
+def square(x: Value) -> Value:
+    return _combine("Mul", x, x)
+
+
+@operator("SquaredDifference")
+def squared_difference(a: Value, b: Value) -> Value:
+    return square(_combine("Sub", a, b))
+
+
+@operator("FloorDiv")
+def floor_divide(a: Value, b: Value) -> Value:
+    a, b = unify(numbers(a), numbers(b))
+    if a.dtype == FLOAT:
+        return apply("Floor", apply("Div", a, b))
+    # A device rounds integers toward zero.
+    return apply("Div", a, b)
+
+
+@operator("FloorMod")
+def floor_mod(a: Value, b: Value) -> Value:
+    a, b = unify(numbers(a), numbers(b))
+    if a.dtype == FLOAT:
+        return apply("Sub", a, apply("Mul", floor_divide(a, b), b))
+    rest = apply("Mod", a, b, fmod=1)
+    opposed = select(apply("Less", b, 0), apply("Greater", rest, 0), apply("Less", rest, 0))
+    return select(opposed, apply("Add", rest, b), rest)
+
+
+@operator("Log1p")
+def log1p(x: Value) -> Value:
+    """The quotient makes up for what adding 1 rounds away."""
+    total = apply("Add", floats(x), 1)
+    added = apply("Sub", total, 1)
+    correction = select(apply("Equal", added, x), scalar(x, 1), apply("Div", x, added))
+    return select(apply("Equal", added, 0), x, apply("Mul", apply("Log", total), correction))
 
 
 @operator("Rsqrt")
@@ -83,8 +136,14 @@ def power(x: Value, exponent: Value, *, scale: float, shift: float) -> Value:
 
 
 @operator("Eltwise", mode=choice("PROD", "SUM", "MAXIMUM"))
-def eltwise(a: Value, b: Value, *, mode: str) -> Value:
-    return _combine({"PROD": "Mul", "SUM": "Add", "MAXIMUM": "Max"}[mode], a, b)
+def eltwise(a: Value, b: Value, *others: Value, mode: str) -> Value:
+    op = {"PROD": "Mul", "SUM": "Add", "MAXIMUM": "Max"}[mode]
+    return reduce(lambda total, each: _combine(op, total, each), [b, *others], a)
+
+
+@operator("AddN")
+def add_all(first: Value, *others: Value) -> Value:
+    return eltwise(first, *others, mode="SUM") if others else first
 
 
 def numbered_type(number: int) -> DType:
@@ -98,12 +157,21 @@ def cast_to(x: Value, type_number: Value) -> Value:
     return carried(cast(x, numbered_type(fixed_one(type_number, "the type"))))
 
 
+@operator("NonZero")
+def non_zero(x: Value) -> Value:
+    return cast(emit("NonZero", [cast(x, BOOL)], [max(x.rank, 1), None], dtype=INT64), INT32)
+
+
+@operator("Select")
+def choose(condition: Value, a: Value, b: Value) -> Value:
+    return where(condition, a, b)
+
+
 @operator("Where")
 def where(condition: Value, a: Value | None = None, b: Value | None = None) -> Value:
     truth = cast(condition, BOOL)
     if a is None:
-        found = emit("NonZero", [truth], [max(truth.rank, 1), None], dtype=INT64)
-        return cast(transpose(found, (1, 0)), INT32)
+        return transpose(non_zero(truth), (1, 0))
     if b is None:
         raise FormatError("expected 1 or 3 inputs, got 2")
     return select(truth, *unify(a, b))

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ...errors import FormatError
-from ..arithmetic import apply, scalar, select, unify
+from ..arithmetic import apply, cast, scalar, select, unify
 from ..dims import agree, replaced
-from ..graph import MAX_TRACKED_ELEMENTS, Value, emit, position
+from ..graph import FLOAT, INT32, INT64, MAX_TRACKED_ELEMENTS, Value, emit, emit_many, position
 from ..layout import reshape, unsqueeze
 from ..registry import integer, operator
 from ..vectors import count_up, fixed_one, indices, pick, size_of
+from .shapes import fill
 
 
 @operator("Gather")
@@ -59,6 +60,43 @@ def scatter_nd(x: Value, places: Value, updates: Value) -> Value:
         agree(lengths, "the shapes of the updates and the parts that they replace")
     x, updates = unify(x, updates)
     return emit("ScatterND", [x, indices(places, "the indices"), updates], x.shape)
+
+
+@operator("ScatterNd")
+def scatter_into_zeros(places: Value, updates: Value, shape: Value) -> Value:
+    return scatter_nd(fill(scalar(updates, 0), shape), places, updates)
+
+
+@operator("ScatterElements", axis=integer())
+def scatter_elements(x: Value, places: Value, updates: Value, *, axis: int) -> Value:
+    agree([x.rank, places.rank, updates.rank], "the ranks of the inputs")
+    x, updates = unify(x, updates)
+    inputs = [x, indices(places, "the indices"), updates]
+    return emit("ScatterElements", inputs, x.shape, axis=x.axis(axis))
+
+
+@operator("Unique")
+def unique(x: Value) -> list[Value]:
+    """The values in the order in which they first come, and each element's place among them."""
+    flat = reshape(cast(x, FLOAT if x.dtype == FLOAT else INT64), [-1])
+    outputs = [(flat.dtype, (None,)), (INT64, (None,)), (INT64, flat.shape)]
+    values, _, places = emit_many("Unique", [flat], outputs, sorted=0)
+    return [cast(values, x.dtype), cast(places, INT32)]
+
+
+def _triangle(name: str, is_upper: bool) -> None:
+    @operator(name)
+    def translate(x: Value, diagonal: Value | None = None) -> Value:
+        zero, one = x.graph.integers(0), x.graph.integers(1)
+        rows, columns = (count_up(zero, size_of(x, x.axis(axis)), one) for axis in (-2, -1))
+        offsets = apply("Sub", columns, unsqueeze(rows, [1]))
+        k = reshape(indices(diagonal or zero, "the diagonal"), [])
+        kept = apply("LessOrEqual", k, offsets) if is_upper else apply("LessOrEqual", offsets, k)
+        return select(kept, x, scalar(x, 0))
+
+
+_triangle("Triu", is_upper=True)
+_triangle("Tril", is_upper=False)
 
 
 @operator("OneHot", axis=integer())

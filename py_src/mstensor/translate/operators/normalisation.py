@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from ...dtypes import Format
 from ...errors import FormatError
-from ..arithmetic import apply, floats
+from ..arithmetic import apply, floats, scalar
 from ..dims import agree, product
 from ..graph import Value, emit
 from ..layout import TO_NCHW, TO_NHWC, peel, regroup, reshape, reshaped_dims, transpose
-from ..registry import ignored, integer, integers, only, operator, real, text
-from ..vectors import size_of
+from ..registry import flag, ignored, integer, integers, only, operator, real, text
+from ..vectors import join, shape_of, size_of
+from .activations import FUSED, activate
+from .matrices import scale
 from .reductions import reduce
 
 
@@ -25,6 +27,50 @@ def instance_norm(
     agree([x.shape[1], *(each.shape[0] for each in parameters)], "the channel counts")
     y = emit("InstanceNormalization", [x, *parameters], x.shape, epsilon=epsilon)
     return transpose(y, back)
+
+
+@operator("FusedBatchNorm", epsilon=real(1e-4), momentum=ignored(), mode=ignored())
+def fused_batch_norm(
+    x: Value, gamma: Value, beta: Value, mean: Value, variance: Value, *, epsilon: float
+) -> list[Value]:
+    """Along the last axis. The further outputs, which are for training, repeat the inputs."""
+    flat = [reshape(floats(each), [-1]) for each in (gamma, beta, mean, variance)]
+    factor = apply("Div", flat[0], apply("Sqrt", apply("Add", flat[3], epsilon)))
+    offset = apply("Sub", flat[1], apply("Mul", flat[2], factor))
+    y = scale(x, factor, offset, axis=-1, activation_type="NO_ACTIVATION")
+    return [y, gamma, beta, mean, variance]
+
+
+@operator("BatchNorm", epsilon=real(), format=ignored(), is_training=only(flag(), False))
+def batch_norm(x: Value, mean: Value, variance: Value, *, epsilon: float) -> Value:
+    return fused_batch_norm(x, scalar(x, 1), scalar(x, 0), mean, variance, epsilon=epsilon)[0]
+
+
+@operator("GroupNormFusion", num_groups=integer(), epsilon=real(1e-5), affine=ignored())
+def group_norm(x: Value, gamma: Value, beta: Value, *, num_groups: int, epsilon: float) -> Value:
+    """The channels are axis 1."""
+    channels = floats(x).shape[x.axis(1)]
+    if num_groups < 1 or (channels or 0) % num_groups:
+        raise FormatError(f"expected num_groups to divide {channels} channels, got {num_groups}")
+    lengths = join([size_of(x, 0), x.graph.integers([num_groups, -1])])
+    groups = regroup("Reshape", x, lengths, (x.shape[0], num_groups, None))
+    y = regroup("Reshape", _standardise(groups, [2], epsilon), shape_of(x), x.shape)
+    gamma, beta = reshape(gamma, [-1]), reshape(beta, [-1])
+    return scale(y, gamma, beta, axis=1, activation_type="NO_ACTIVATION")
+
+
+@operator("L2NormalizeFusion", axis=integers(), epsilon=real(), activation_type=FUSED)
+def l2_normalise(x: Value, *, axis: Sequence[int], epsilon: float, activation_type: str) -> Value:
+    squares = reduce("ReduceSumSquare", floats(x), axis or range(x.rank), keep_dims=True)
+    # A device never takes a smaller epsilon.
+    length = apply("Sqrt", apply("Max", squares, max(epsilon, 1e-6)))
+    return activate(apply("Div", x, length), activation_type)
+
+
+def _standardise(x: Value, axes: Sequence[int], epsilon: float) -> Value:
+    centred = apply("Sub", x, reduce("ReduceMean", x, axes, keep_dims=True))
+    variance = reduce("ReduceMean", apply("Mul", centred, centred), axes, keep_dims=True)
+    return apply("Div", centred, apply("Sqrt", apply("Add", variance, epsilon)))
 
 
 def _covering(x: Value, parameter: Value, axis: int) -> Value:
@@ -56,10 +102,7 @@ def layer_norm(
     gamma, beta = (_covering(x, each, parameters_axis) for each in (gamma, beta))
     if axis == parameters_axis:
         return emit("LayerNormalization", [x, gamma, beta], x.shape, axis=axis, epsilon=epsilon)
-    axes = range(axis, x.rank)
-    centred = apply("Sub", x, reduce("ReduceMean", x, axes, keep_dims=True))
-    variance = reduce("ReduceMean", apply("Mul", centred, centred), axes, keep_dims=True)
-    standard = apply("Div", centred, apply("Sqrt", apply("Add", variance, epsilon)))
+    standard = _standardise(x, range(axis, x.rank), epsilon)
     return apply("Add", apply("Mul", standard, gamma), beta)
 
 

@@ -52,6 +52,7 @@ def reduction(
     chosen: Sequence[int] = [] if axes is None else fixed(axes, "the axes")
     if reduce_to_end and len(chosen) > 1:
         raise FormatError(f"expected one axis with reduce_to_end, got {chosen}")
+    keep_dims = keep_dims and not reduce_to_end
     if reduce_to_end or not chosen:
         chosen = range(x.axis(chosen[0]) if chosen else 0, x.rank)
     if mode == "All":
@@ -68,7 +69,7 @@ def cumulative_sum(x: Value, axis: Value, *, exclusive: bool, reverse: bool) -> 
     return emit("CumSum", inputs, x.shape, exclusive=exclusive, reverse=reverse)
 
 
-def _top(x: Value, k: Value, axis: int, largest: bool = True) -> list[Value]:
+def top(x: Value, k: Value, axis: int, largest: bool = True) -> list[Value]:
     k = reshape(indices(k, "k"), [1])
     (count,), available = entries(k, "k"), x.shape[axis]
     if count is not None and available is not None and count > available:
@@ -80,30 +81,35 @@ def _top(x: Value, k: Value, axis: int, largest: bool = True) -> list[Value]:
 @operator("TopKFusion", is_sorted=flag(True), axis=integer(), largest=ignored())
 def top_k(x: Value, k: Value, *, is_sorted: bool, axis: int) -> list[Value]:
     axis = x.axis(axis)
-    values, places = _top(numbers(x), k, axis)
+    values, places = top(numbers(x), k, axis)
     if not is_sorted:
-        places, order = _top(places, k, axis, largest=False)
+        places, order = top(places, k, axis, largest=False)
         values = emit("GatherElements", [values, order], values.shape, axis=axis)
     return [values, cast(places, INT32)]
 
 
-@operator("ArgMaxFusion", axis=integer(), top_k=integer(1), keep_dims=flag(), out_max_value=flag())
-def arg_max(
-    x: Value, *, axis: int, top_k: int, keep_dims: bool, out_max_value: bool, output_count: int
-) -> list[Value]:
-    stored, order = peel(numbers(x))
-    stored_axis = order[x.axis(axis)]
-    if top_k == 1:
-        dims = replaced(stored.shape, stored_axis, 1)
-        places = emit("ArgMax", [stored], dims, dtype=INT64, axis=stored_axis)
-        values = reduce("ReduceMax", stored, [stored_axis], keep_dims=True)
-    elif top_k > 1:
-        values, places = _top(stored, x.graph.integers([top_k]), stored_axis)
-    else:
-        raise FormatError(f"expected top_k from 1 up, got {top_k}")
-    results = [values] if out_max_value and output_count == 1 else [cast(places, INT32), values]
-    removed = [] if keep_dims or top_k > 1 else [stored_axis]
-    return [_without(squeeze(result, removed), order, removed) for result in results]
+def _declare_extreme(name: str, kind: str) -> None:
+    @operator(name, axis=integer(), top_k=integer(1), keep_dims=flag(), out_max_value=flag())
+    def extreme(
+        x: Value, *, axis: int, top_k: int, keep_dims: bool, out_max_value: bool, output_count: int
+    ) -> list[Value]:
+        stored, order = peel(numbers(x))
+        stored_axis = order[x.axis(axis)]
+        if top_k == 1:
+            dims = replaced(stored.shape, stored_axis, 1)
+            places = emit(f"Arg{kind}", [stored], dims, dtype=INT64, axis=stored_axis)
+            values = reduce(f"Reduce{kind}", stored, [stored_axis], keep_dims=True)
+        elif top_k > 1:
+            values, places = top(stored, x.graph.integers([top_k]), stored_axis, kind == "Max")
+        else:
+            raise FormatError(f"expected top_k from 1 up, got {top_k}")
+        results = [values] if out_max_value and output_count == 1 else [cast(places, INT32), values]
+        removed = [] if keep_dims or top_k > 1 else [stored_axis]
+        return [_without(squeeze(result, removed), order, removed) for result in results]
+
+
+_declare_extreme("ArgMaxFusion", "Max")
+_declare_extreme("ArgMinFusion", "Min")
 
 
 @operator("NonMaxSuppression", center_point_box=only(integer(), 0, 1))

@@ -18,13 +18,25 @@ from ..layout import (
     unsqueeze,
 )
 from ..registry import ignored, integer, integers, only, operator, reals, text
-from ..vectors import count_up, entries, fixed, join, length, pick, shape_of, vector
+from ..vectors import count_up, entries, fixed, fixed_one, join, length, pick, shape_of, vector
 from .elementwise import numbered_type
+from .reductions import reduce
 
 
 @operator("Shape")
 def shape(x: Value) -> Value:
     return cast(shape_of(x), INT32)
+
+
+@operator("Size")
+def size(x: Value) -> Value:
+    return cast(reduce("ReduceProd", shape_of(x), [0], keep_dims=False), INT32)
+
+
+@operator("Rank")
+def rank(x: Value) -> Value:
+    """A device gives it in the type of its input."""
+    return cast(shape_of(shape_of(x)), numbers(x).dtype)
 
 
 @operator("Reshape")
@@ -67,6 +79,11 @@ def insert_axes(x: Value, *, axis: Sequence[int]) -> Value:
     if not axis:
         raise FormatError("expected at least one axis")
     return unsqueeze(x, axis)
+
+
+@operator("ExpandDims")
+def insert_axis(x: Value, axis: Value) -> Value:
+    return unsqueeze(x, [fixed_one(axis, "the axis")])
 
 
 @operator("Concat", axis=integer())
@@ -114,6 +131,16 @@ def constant_of_shape(target: Value, *, data_type: int, value: Sequence[float]) 
         raise FormatError("expected a value")
     fill = cast(target.graph.constant(np.array(value[0], FLOAT)), numbered_type(data_type))
     return _expand(carried(fill), vector(target, "the shape"))
+
+
+@operator("Fill")
+def fill(value: Value, target: Value) -> Value:
+    return _expand(reshape(value, value.graph.integers([])), vector(target, "the shape"))
+
+
+operator("FillV2")(lambda target, value: fill(value, target))
+operator("OnesLike")(lambda x: _expand(scalar(x, 1), shape_of(x)))
+operator("ZerosLike")(lambda x: _expand(scalar(x, 0), shape_of(x)))
 
 
 @operator("Range", d_type=ignored(), start=ignored(), limit=ignored(), delta=ignored())

@@ -1,4 +1,4 @@
-"""Slices, crops and splits."""
+"""Slices, crops, splits and reversals."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from ...errors import FormatError
 from ...limits import MAX_AXIS_LENGTH
-from ..arithmetic import apply, scalar, select
+from ..arithmetic import apply, floats, scalar, select
 from ..dims import agree, positions, replaced
 from ..graph import Value, emit, emit_many
-from ..layout import peel, squeeze, transpose, unsqueeze
+from ..layout import inverse, peel, squeeze, transpose, unsqueeze
 from ..registry import integer, integers, operator
 from ..vectors import entries, fixed, join, length, shape_of, size_of, vector
 
@@ -142,8 +142,15 @@ def split(
     axis = order[x.axis(axis)]
     total = size_of(stored, axis)
     if sizes is None and not size_splits:
-        part = apply("Div", total, output_count)
-        sizes, lengths = join([part] * output_count), entries(part, "the sizes") * output_count
+        # Parts are rounded up, and the last takes what is left.
+        part = apply("Div", apply("Add", total, output_count - 1), output_count)
+        last = apply("Sub", total, apply("Mul", part, output_count - 1))
+        sizes = join([*[part] * (output_count - 1), last])
+        lengths = entries(part, "the sizes") * (output_count - 1) + entries(last, "the sizes")
+        if lengths[0] and (lengths[-1] or 0) < 1:
+            raise FormatError(
+                f"{output_count} parts of {lengths[0]} do not add up to the axis's length"
+            )
     else:
         sizes = sizes or x.graph.integers(size_splits)
         data, sizes = sizes.data, vector(sizes, "the sizes")
@@ -165,3 +172,33 @@ def _with_remainder(lengths: list[int | None], total: int | None) -> list[int | 
     if lengths.count(-1) > 1 or (rest and -1 not in lengths):
         raise FormatError(f"sizes {lengths} do not add up to the axis's length of {total}")
     return [rest if each == -1 else each for each in lengths]
+
+
+@operator("Unstack", axis=integer())
+def unstack(x: Value, *, axis: int, output_count: int) -> list[Value]:
+    ones = [1] * output_count
+    parts = split(x, output_num=0, size_splits=ones, axis=axis, output_count=output_count)
+    return [squeeze(part, [axis]) for part in parts]
+
+
+@operator("GLU", axis=integer(-1))
+def gated_linear_unit(x: Value, *, axis: int) -> Value:
+    values, gates = split(floats(x), output_num=2, size_splits=(), axis=axis, output_count=2)
+    agree([values.shape[axis], gates.shape[axis]], "the halves of the axis")
+    return apply("Mul", values, apply("Sigmoid", gates))
+
+
+@operator("ReverseV2", axis=integers())
+def reverse(x: Value, axes: Value | None = None, *, axis: Sequence[int]) -> Value:
+    chosen = axis if axes is None else fixed(axes, "the axes")
+    back, before_first = (x.graph.integers([each] * len(chosen)) for each in (-1, -(2**31)))
+    return slice_axes(x, back, before_first, chosen, back)
+
+
+@operator("ReverseSequence", seq_dim=integer(), batch_dim=integer())
+def reverse_sequences(x: Value, lengths: Value, *, seq_dim: int, batch_dim: int) -> Value:
+    leading = positions([seq_dim, batch_dim], x.rank)
+    order = [*leading, *(axis for axis in range(x.rank) if axis not in leading)]
+    x, lengths = transpose(x, order), vector(lengths, "the lengths")
+    agree([x.shape[1], lengths.shape[0]], "the batch and the count of lengths")
+    return transpose(emit("ReverseSequence", [x, lengths], x.shape), inverse(order))
