@@ -27,14 +27,14 @@ TWIN = parse(
     f"""(float[1, 3, 16, 16] image) => (float[1, 10] scores) {{
         a = Conv <{CONV}> (image, w1, b1)
         b = Relu(a)
-        c = Conv <{CONV}, group=8> (b, w2, b1)
+        c = Conv <{CONV}, group=8> (b, w2, b2)
         d = Relu(c)
-        e = Conv <{POINT}> (d, w3, b1)
+        e = Conv <{POINT}> (d, w3, b3)
         f = Add(b, e)
         g = MaxPool <kernel_shape=[2, 2], strides=[2, 2]> (f)
         h = Conv <{CONV}> (g, w4, b4)
         i = Relu(h)
-        j = Conv <{POINT}> (i, w5, b4)
+        j = Conv <{POINT}> (i, w5, b5)
         k = GlobalAveragePool(j)
         l = Flatten(k)
         scores = Gemm <transB=1> (l, w6, b6)
@@ -46,7 +46,10 @@ TWIN = parse(
     w5=(12, 12, 1, 1),
     w6=(10, 12),
     b1=(8,),
+    b2=(8,),
+    b3=(8,),
     b4=(12,),
+    b5=(12,),
     b6=(10,),
 )
 # Its last product has an input whose range is far from 0.
