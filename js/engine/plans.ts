@@ -17,9 +17,13 @@ export function takes({ inputs, provisional }: Plan, shapes: Shapes): boolean {
 }
 
 export function allows({ channels, last_axes, refused }: ResizeRules, shapes: Shapes): boolean {
-  const changed = last_axes.filter(([input, length]) => shapes[input]?.at(-1) !== length);
-  return (
-    channels.every(([input, axis, length]) => shapes[input]?.[axis] === length) &&
-    !refused.some((inputs) => `${inputs}` === `${changed.map(([input]) => input)}`)
-  );
+  if (channels.some(([input, axis, length]) => shapes[input]?.[axis] !== length)) return false;
+  const changes = last_axes.flatMap(([input, before]) => {
+    const length = shapes[input]?.at(-1) as number;
+    const way = length === 1 ? "one" : length < before ? "shorter" : "longer";
+    return length === before ? [] : [{ input, way }];
+  });
+  const changed = `${changes.map(({ input }) => input)}`;
+  const ways = refused.filter(([inputs]) => `${inputs}` === changed).map(([, way]) => way);
+  return changes.length === 0 || changes.some(({ way }) => !ways.includes(way));
 }

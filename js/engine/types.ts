@@ -56,7 +56,7 @@ export interface Plan {
 export interface ResizeRules {
   readonly channels: readonly (readonly [input: number, axis: number, length: number])[];
   readonly last_axes: readonly (readonly [input: number, length: number])[];
-  readonly refused: readonly (readonly number[])[];
+  readonly refused: readonly (readonly [inputs: readonly number[], way: string])[];
 }
 
 export interface Translation {

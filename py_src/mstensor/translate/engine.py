@@ -1,6 +1,6 @@
 """What the model host needs in order to run a model on an ONNX engine. Not public."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -14,7 +14,15 @@ from .graph import Value
 from .lowering import Decoded, declared_shape, lower
 from .writer import Named, write
 
-_MAX_INPUTS_COMBINED = 3
+# How a last axis may change, and the lengths that are tried for each way.
+_CHANGES: dict[str, list[Callable[[int], int]]] = {
+    "one": [lambda length: 1],
+    "shorter": [lambda length: max(length // 2, 2), lambda length: max(length - 1, 2)],
+    "longer": [lambda length: 2 * length],
+}
+# Each try is a walk of the graph. Past this many nodes for all sets of inputs, fewer are tried.
+_MAX_NODES_WALKED = 2000
+_FEW = 4
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,8 @@ class ResizeRules:
     channels: list[tuple[int, int, int]]
     # The input and length of each other fixed last axis: features, or a sequence's length.
     last_axes: list[tuple[int, int]]
-    # The sets of inputs whose last axes, tried at twice and half their length, broke the graph.
-    refused: list[tuple[int, ...]]
+    # The sets of those inputs that broke the graph when they changed together, and in which way.
+    refused: list[tuple[tuple[int, ...], str]]
 
 
 def translate(
@@ -106,19 +114,24 @@ def can_resize(
 
 def resize_rules(model: ModelFile, decoded: Decoded | None = None) -> ResizeRules:
     channels, last_axes = fixed_axes(model)
-    indices = [index for index, _ in last_axes]
-    # Each try is a walk of the graph, so among many inputs only single ones change.
-    largest = len(indices) if len(indices) <= _MAX_INPUTS_COMBINED else 1
-    sets = [each for size in range(largest) for each in combinations(indices, size + 1)]
+    indices = tuple(index for index, _ in last_axes)
+    count, walks = len(indices), _MAX_NODES_WALKED // max(len(model.nodes), 1)
+    # Every set; or each input alone, and all together; or only all together.
+    sizes = range(count + 1) if 2**count <= walks else {1 if count <= _FEW else count, count}
 
-    def takes(changed: tuple[int, ...], factor: float) -> bool:
+    def takes(changed: tuple[int, ...], change: Callable[[int], int]) -> bool:
         shapes = [list(declared_shape(entry)) for entry in model.inputs]
         for index in changed:
-            last = shapes[index][-1]
-            shapes[index][-1] = int(last * factor) or last + 2
+            shapes[index][-1] = change(shapes[index][-1])
         return _graph_takes(model, shapes, decoded)
 
-    refused = [each for each in sets if not (takes(each, 2) or takes(each, 0.5))]
+    refused = [
+        (changed, way)
+        for size in sorted(set(sizes) - {0})
+        for changed in combinations(indices, size)
+        for way, changes in _CHANGES.items()
+        if not any(takes(changed, change) for change in changes)
+    ]
     return ResizeRules(channels, last_axes, refused)
 
 

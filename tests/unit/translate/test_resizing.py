@@ -8,6 +8,8 @@ from mstensor.translate.engine import Port, ResizeRules, can_resize, resize_rule
 from tests.ms_builder import Builder
 from tests.paths import DATA
 
+WAYS = ["one", "shorter", "longer"]
+
 
 def opened(name):
     return ModelFile(DATA / f"{name}.ms")
@@ -61,7 +63,7 @@ def test_wrong_shapes_are_named(shapes, words):
     ("name", "rules"),
     [
         ("models/cnn_fp32nchw", ResizeRules([(0, 1, 3)], [], [])),
-        ("models/mlp_fp32", ResizeRules([], [(0, 32)], [(0,)])),
+        ("models/mlp_fp32", ResizeRules([], [(0, 32)], [((0,), way) for way in WAYS])),
     ],
 )
 def test_the_rules_for_a_page_without_python(name, rules):
@@ -71,4 +73,6 @@ def test_the_rules_for_a_page_without_python(name, rules):
 def test_last_axes_that_must_change_together():
     builder = Builder()
     builder.output("AddFusion", builder.input([[1.0] * 4]), builder.input([[1.0] * 4]))
-    assert resize_rules(ModelFile(builder.to_bytes())).refused == [(0,), (1,)]
+    # A length of 1 broadcasts.
+    refused = [((index,), way) for index in (0, 1) for way in WAYS[1:]]
+    assert resize_rules(ModelFile(builder.to_bytes())).refused == refused
