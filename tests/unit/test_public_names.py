@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 import mstensor
-from mstensor import ops, tizen
+from mstensor import ops, testing, tizen
 from tests.paths import DATA
 
 
@@ -19,6 +19,7 @@ def test_modules():
         "read tizen to_onnx write"
     )
     assert all(getattr(mstensor, name) for name in mstensor.__all__)
+    assert testing.__all__ == ["CannotCheck", "assert_same"]
     assert " ".join(sorted(tizen.__all__)) == (
         "AbortError InvalidValuesError TensorRawData TensorsData TensorsInfo TypeMismatchError"
     )

@@ -17,6 +17,9 @@ INDEX = (
     "a 64-bit index. The runtime cuts an index to 32 bits, so one that is out of bounds can wrap "
     "around to a valid one. Check the range before indexing."
 )
+NARROW_INDICES = (
+    "an int64 array as indices, which have 32 bits in the runtime. Convert it with astype(np.intp)."
+)
 CAST_OF_NAN = (
     "a cast of NaN or infinity to an integer, which is undefined and differs between processors. "
     "Use np.nan_to_num first."
@@ -155,7 +158,7 @@ def _is_near(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 def _of_exception(error: Raised, found: Finding, operands: Sequence[np.ndarray]) -> str:
     if error.kind in ("FloatingPointError", "RuntimeWarning"):
-        if "in cast" in error.message:
+        if "invalid value encountered in cast" in error.message:
             return _of_cast(operands, np.dtype(np.int8)) or FLOAT_ERRORS
         is_integer = re.search(r"int32|int64|32-bit", error.message) or (
             "overflow" in error.message and not any(each.dtype.kind == "f" for each in operands)
@@ -172,8 +175,5 @@ def _of_exception(error: Raised, found: Finding, operands: Sequence[np.ndarray])
     if error.kind == "MemoryError" or re.search("too big|[Mm]aximum allowed", error.message):
         return MEMORY
     if re.search(r"Cannot cast .*int64.*int32", error.message):
-        return (
-            "an int64 array as counts or indices, which have 32 bits in the runtime. "
-            "Convert it with astype(np.intp)."
-        )
+        return NARROW_INDICES
     return OVERFLOW if error.kind == "OverflowError" or "int32" in error.message else ""

@@ -20,6 +20,7 @@ from .user_code import UserCode
 from .values import Opaque, Raised, plain
 
 Reports = Iterator[tuple[str, Any]]
+_EXACT = Tolerance(0, 0)
 _CLOCK = re.compile(r"\b(time|perf_counter|monotonic|now)(_ns)?\(")
 
 
@@ -103,7 +104,7 @@ class _Follower(Listener):
         site = self.probes.sites[key]
         ends = site.whole == key
         found = self._difference(site, value, theirs)
-        if found and self._difference(site, value, earlier):
+        if found and any(each.fault for each in compare("", value, earlier, _EXACT)):
             if self._is_only_the_clock and (self.unsteady is None or not ends):
                 self._note_unsteady(site, found)
             found = None
@@ -174,7 +175,7 @@ class _Follower(Listener):
             frame = step.tb_frame if self.code.owns_frame(step.tb_frame) else frame
             step = step.tb_next
         for node in ast.walk(site.node):
-            if isinstance(node, ast.Name | ast.Attribute | ast.Constant | ast.List):
+            if isinstance(node, ast.Name | ast.Attribute | ast.Constant | ast.List | ast.Set):
                 if not any(isinstance(each, ast.Call) for each in ast.walk(node)):
                     with suppress(Exception):
                         yield plain(eval(ast.unparse(node), frame.f_globals, frame.f_locals), False)

@@ -10,6 +10,7 @@ from . import causes
 from .compare import Finding, kind_of
 from .outcome import Outcome
 from .parting import Parting, place
+from .values import Raised
 
 _MAX_ROWS = 40
 
@@ -18,7 +19,8 @@ def render(
     name: str, findings: Sequence[Finding], parting: Parting | str, ours: Outcome, theirs: Outcome
 ) -> str:
     differs = any(found.fault for found in findings)
-    verdict = "DIFFERENT results" if differs else "the same result"
+    same = "the same EXCEPTION" if isinstance(ours.result, Raised) else "the same result"
+    verdict = "DIFFERENT results" if differs else same
     rows = _rows(findings)
     sections = [
         [f"{name}: {verdict} on the desktop and in the runtime"],

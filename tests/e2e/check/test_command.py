@@ -136,7 +136,7 @@ def test_a_package_with_a_data_file(target, project, check):
         ("Tensor(np.ones(1), name='a')", "Tensor(np.ones(1), name='b')", [], 1, "result.name"),
         ("[Box(x) for x in range(99)]", "[Box(x) for x in range(99)]", [], 0, "result[:].side"),
         ("'\\x1b[2J'", "fail(ValueError('\\x1b'))", [], 1, "only one side raised"),
-        ("fail(KeyError('a'))", "fail(KeyError('a'))", [], 0, "both sides raise KeyError"),
+        ("fail(KeyError('a'))", "fail(KeyError('a'))", [], 0, "the same EXCEPTION"),
         ("fail(KeyError('a'))", "fail(KeyError('b'))", [], 1, "messages differ"),
         ("fail(KeyError('a'))", "fail(OSError('a'))", [], 1, "exceptions differ"),
         ("sys.exit(0)", "0", [], 1, "raises SystemExit"),
