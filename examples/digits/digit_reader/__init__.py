@@ -1,18 +1,23 @@
 """Reads a row of digits in a photo. The same files run on a desktop and in the page's worker."""
 
-from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 import numpy as np
+import onnxruntime
 
 from .postprocess import Reading, interpret
-from .preprocess import find_boxes, model_input, separate_ink
+from .preprocess import find_boxes, model_input, separate_ink, to_grey
 
 __all__ = ["read_digits"]
 
+session = onnxruntime.InferenceSession(Path(__file__).parent.parent / "public" / "digits.onnx")
 
-async def read_digits(
-    photo: np.ndarray, run_model: Callable[[np.ndarray], Awaitable[np.ndarray]]
-) -> list[Reading]:
-    """The digits in a grey uint8 photo, from left to right."""
-    ink = separate_ink(photo.reshape(photo.shape[-2:]))
-    return [interpret(await run_model(model_input(ink, box)), box) for box in find_boxes(ink)]
+
+def read_digits(photo: np.ndarray) -> list[Reading]:
+    """The digits in an RGB uint8 photo, `[H, W, 3]` or `[1, H, W, 3]`, from left to right."""
+    ink = separate_ink(to_grey(photo.reshape(photo.shape[-3:])))
+    readings = []
+    for box in find_boxes(ink):
+        (probabilities,) = session.run(["probabilities"], {"image": model_input(ink, box)})
+        readings.append(interpret(probabilities, box))
+    return readings

@@ -19,6 +19,10 @@ class Box:
     height: int
 
 
+def to_grey(rgb: np.ndarray) -> np.ndarray:
+    return (rgb @ np.uint16([77, 150, 29]) >> 8).astype(np.uint8)
+
+
 def separate_ink(grey: np.ndarray) -> np.ndarray:
     """True where a pixel is nearer to the darkest one than to the average."""
     # Pyodide's default integer has 32 bits, which a large photo's sum would overflow.

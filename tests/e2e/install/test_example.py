@@ -1,8 +1,10 @@
 """examples/digits, built against the tarball, and the same pipeline on the desktop."""
 
 import json
+import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -17,24 +19,30 @@ WRITTEN = "2740"
 
 
 @pytest.fixture
-def built(app, tmp_path):
+def installed(app, tmp_path):
     shutil.copytree(
         EXAMPLE, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("node_modules")
     )
     modules = tmp_path / "node_modules"
     modules.mkdir()
-    for name, project in (("mstensor", app), ("onnxruntime-web", ROOT)):
-        (modules / name).symlink_to(project / "node_modules" / name)
-    run(NODE_BIN / "vite", "build", cwd=tmp_path)
-    return tmp_path / "dist"
+    (modules / "mstensor").symlink_to(app / "node_modules" / "mstensor")
+    return tmp_path
 
 
-def test_the_page_reads_what_the_desktop_reads(built, page):
-    command = [sys.executable, "-m", "digit_reader", "public/digits.onnx", PHOTO]
+def test_it_passes_the_check(installed):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    report = run("npm", "run", "check", cwd=installed, PATH=path, PYTHONPATH=str(ROOT / "py_src"))
+    assert "the same result" in report
+    assert f"result[{len(WRITTEN) - 1}].probability" in report
+
+
+def test_the_page_reads_what_the_desktop_reads(installed, page):
+    run(NODE_BIN / "vite", "build", cwd=installed)
+    command = [sys.executable, "-m", "digit_reader", PHOTO]
     desktop = json.loads(run(*command, cwd=EXAMPLE, PYTHONPATH=str(ROOT / "py_src")))
     assert "".join(str(each["digit"]) for each in desktop) == WRITTEN
 
-    with Site({"/digits/": built}) as site:
+    with Site({"/digits/": installed / "dist"}) as site:
         tab = Tab(page, f"{site.url}/digits/")
 
         def shown(role):
