@@ -105,3 +105,4 @@ await build({
 await cp("build/types", "dist/types", { recursive: true });
 // So that Node takes the scripts for modules wherever the folder is copied.
 await writeFile("dist/package.json", '{ "type": "module" }\n');
+await import("./build_cli.mjs");

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import mstensor
 
+from .declarations import command as declarations
 from .formats.files import read, write
 from .formats.kinds import KINDS, detect_kind
 from .formats.ms import ModelFile
@@ -43,8 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, TypeError, MemoryError) as error:
         _tell(str(error) or "out of memory", vars(args).get("file"))
         return 1
-    for warning in caught:
-        _tell(f"warning: {warning.message}")
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        _tell(f"warning: {message}")
     return status
 
 
@@ -80,6 +81,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     convert.add_argument("--dequantize", action="store_true", help="write real values")
     convert.set_defaults(run=_convert)
+    types = commands.add_parser("types", help="write a Python module's types for TypeScript")
+    types.add_argument("file", type=Path, help="a .py file or a package's folder; it is not run")
+    types.add_argument("output", type=Path, nargs="?", help="a .d.ts file; by default, print it")
+    types.set_defaults(run=declarations.run)
     compare.add_arguments(
         commands.add_parser("compare", help="find the layer where two models part ways")
     )
