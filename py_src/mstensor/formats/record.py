@@ -17,7 +17,7 @@ from ..tensor import Tensor, as_tensor
 from . import bit_coding, weights
 from .flatbuffer import Table
 from .names import check_name
-from .refusals import check_limit, naming
+from .refusals import check_limit, naming, preview
 from .sources import load
 from .tensor_table import TensorTable, build_table, parse_tables
 
@@ -199,7 +199,7 @@ def _parse(data: memoryview) -> TensorTable:
     # A record has no identifier, so these rules are all that tells it from other bytes.
     root = int.from_bytes(data[:4], "little")
     if not 4 <= root < len(data) or root % 4 or bytes(data[4:8]) == b"MSL2":
-        raise FormatError(f"expected a tensor record, got {bytes(data[:8])!r} at its start")
+        raise FormatError(f"expected a whole tensor record, got {preview(data)}")
     return parse_tables([Table.root(data, "record")])[0]
 
 

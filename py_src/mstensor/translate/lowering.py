@@ -13,11 +13,21 @@ from ..formats.refusals import naming
 from ..quant_param import QuantParam
 from . import operators, quantised  # noqa: F401
 from .arithmetic import NUMBERED_TYPES, carried, cast, floats
-from .graph import FLOAT, Graph, Value, checked_dims
+from .graph import FLOAT, INT32, Graph, Value, checked_dims
 from .order import running_order
-from .quantised import Operand
 from .registry import OPERATORS, read_attributes
-from .steps import OFFSETS, UINT8, Grid, Steps, from_integers, grid_of, quantise_input
+from .steps import (
+    OFFSETS,
+    UINT8,
+    DynamicSteps,
+    Grid,
+    Operand,
+    Steps,
+    from_integers,
+    grid_of,
+    quantise_input,
+    real,
+)
 
 _QUANT_TYPES = range(7)
 _ALL_QUANTISED = 5
@@ -101,9 +111,9 @@ class _Lowering:
 
     def output(self, entry: TensorEntry) -> Value | None:
         value, declared = self.fetch(entry.index), NUMBERED_TYPES.get(entry.dtype)
-        if isinstance(value, Steps) and declared is not None:
+        if isinstance(value, Steps) and declared is not None and entry.dtype in OFFSETS:
             return value.integers(declared)
-        value = None if value is None else quantised.real(value)
+        value = None if value is None else real(value)
         if value is None or declared is None:
             return value
         # The file settles the width. Of the kind it may hold a mere default, as a device finds too.
@@ -198,7 +208,9 @@ class _Lowering:
         is_quantised = (
             any(grids)
             or node.type in ("QuantDTypeCast", "DetectionPostProcess")
-            or any(isinstance(self.values.get(index), tuple) for index in node.inputs)
+            or any(
+                isinstance(self.values.get(index), Steps | DynamicSteps) for index in node.inputs
+            )
         )
         inputs = [each for index in node.inputs if (each := self.fetch(index, is_quantised))]
         if problems or len(inputs) < len(node.inputs):
@@ -207,13 +219,10 @@ class _Lowering:
         attributes["output_count"] = len(node.outputs)
         attributes["input_format"] = source.format
         if node.type == "Cast" and isinstance(first, Steps) and not grids[0]:
-            inputs[0] = carried(first.integers(NUMBERED_TYPES[source.dtype]))
-        if (
-            node.type == "QuantDTypeCast"
-            and source in self.model.inputs
-            and grids[0]
-            and isinstance(first, Value)
-        ):
+            # Unlike QuantDTypeCast, it takes the integers at their face value.
+            inputs[0] = carried(first.integers(NUMBERED_TYPES.get(source.dtype, INT32)))
+        quantises_input = node.type == "QuantDTypeCast" and source in self.model.inputs
+        if quantises_input and grids[0] and isinstance(first, Value):
             return [quantise_input(floats(first), grids[0])]
         results = quantised.run(op, inputs, attributes, grids)
         if len(results) < len(node.outputs):

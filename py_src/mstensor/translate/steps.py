@@ -4,7 +4,7 @@ Both int8 and uint8 are held as uint8, since only for those are the engine's ker
 processor.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -80,6 +80,13 @@ class DynamicSteps(NamedTuple):
         return apply("Add", apply("Mul", cast(self.stored, FLOAT), self.scale), self.lowest)
 
 
+Operand: TypeAlias = Value | Steps | DynamicSteps
+
+
+def real(x: Operand) -> Value:
+    return x if isinstance(x, Value) else x.real()
+
+
 def grid_of(entry: TensorEntry) -> Grid:
     params, axis = entry.quant_params, entry.quant_axis if entry.is_constant else None
     if len(params) != 1 and axis is None:
@@ -107,7 +114,9 @@ def quantise(x: Value, grid: Grid) -> Steps:
     if x.transposed:
         return quantise(x.transposed[0], grid).transposed(x.transposed[1])
     inputs = [x, x.graph.constant(grid.scale), x.graph.constant(grid.zero.astype(UINT8))]
-    return Steps(emit("QuantizeLinear", inputs, x.dims, dtype=UINT8), grid)
+    if grid.axis is None:
+        return Steps(emit("QuantizeLinear", inputs, x.dims, dtype=UINT8), grid)
+    return Steps(emit("QuantizeLinear", inputs, x.dims, dtype=UINT8, axis=grid.axis), grid)
 
 
 def quantise_input(x: Value, grid: Grid) -> Steps:

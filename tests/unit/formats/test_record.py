@@ -191,6 +191,13 @@ def test_other_bytes_are_refused(data):
         TensorRecord.from_bytes(data)
 
 
+def test_an_empty_or_cut_record_is_called_that():
+    with pytest.raises(FormatError, match="empty"):
+        TensorRecord.from_bytes(b"")
+    with pytest.raises(FormatError, match="truncated"):
+        TensorRecord.from_bytes(TensorRecord.from_tensor(PER_CHANNEL).to_bytes()[:80])
+
+
 def test_every_truncation_is_refused_or_loses_only_padding():
     data = TensorRecord.from_tensor(PER_CHANNEL).to_bytes()
     for size in range(len(data.rstrip(b"\0"))):

@@ -78,9 +78,18 @@ def test_odd_nodes():
     assert 0 < sum(outcomes) < len(outcomes)
 
 
-@pytest.mark.parametrize("name", ["dynamic_shape_math", "deconv_basic", "old_opset", "topk"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ops/dynamic_shape_math",
+        "ops/deconv_basic",
+        "ops/old_opset",
+        "ops/topk",
+        "quantised/tflite_attention",
+    ],
+)
 def test_damaged_bytes(name):
-    sound, rng = (DATA / "ops" / f"{name}.ms").read_bytes(), random.Random(name)
+    sound, rng = (DATA / f"{name}.ms").read_bytes(), random.Random(name)
     outcomes = []
     for _ in range(60):
         damaged = bytearray(sound)

@@ -1,6 +1,7 @@
 """Every layer of a model as an output."""
 
 import numpy as np
+import pytest
 
 from mstensor import to_onnx
 from mstensor.formats.ms import ModelFile
@@ -26,11 +27,30 @@ def test_layers_come_in_running_order_and_the_models_layout():
     np.testing.assert_allclose(run(to_onnx(data), [x]), [expected, -expected], atol=1e-5)
 
 
-def test_a_further_shape_decodes_no_weight():
-    model, decoded = ModelFile(DATA / "models/mlp_int8.ms"), {}
+def test_quantised_layers_are_near_those_of_the_float_twin():
+    folder, runs = DATA / "quantised", []
+    image = np.load(folder / "twin_int8.npz")["run0.in0"]
+    for name in ("twin_float", "twin_int8"):
+        data, layers = expose_layers(folder / f"{name}.ms")
+        outputs = zip(layers, run(to_onnx(data), [image]), strict=True)
+        runs.append({layer.name: layer.real_values(output) for layer, output in outputs})
+    for name in ("Conv_0", "Conv_2", "Conv_4", "Add_5", "Conv_7", "Conv_9", "scores"):
+        exact, rounded = (each[name] for each in runs)
+        assert 0 < np.linalg.norm(rounded - exact) < 0.1 * np.linalg.norm(exact), name
+
+
+@pytest.mark.parametrize(
+    ("path", "shapes"),
+    [
+        ("models/mlp_int8", [(1, 32), (3, 32)]),
+        ("quantised/twin_int8", [(1, 16, 16, 3), (1, 8, 8, 3)]),
+    ],
+)
+def test_a_further_shape_decodes_no_weight(path, shapes):
+    model, decoded = ModelFile(DATA / f"{path}.ms"), {}
     first, second = (
-        [data for data in lower(model, [shape], decoded).graph.constants.values() if data.ndim == 2]
-        for shape in [(1, 32), (3, 32)]
+        [data for data in lower(model, [shape], decoded).graph.constants.values() if data.size > 64]
+        for shape in shapes
     )
     assert first
     assert all(map(np.shares_memory, first, second))

@@ -72,6 +72,8 @@ def full_connection(
         depth = agree([product(x.shape[axis:]), weight.shape[1]], "the input's and weight's depth")
         lengths = join([size_of(x, *range(axis)), x.graph.integers([weight.shape[1]])])
         rows = regroup("Reshape", x, lengths, (*x.shape[:axis], depth))
+    elif x.dims and x.dims[1:] == weight.shape[1:]:
+        rows = x
     else:
         rows = reshape(x, [-1, weight.shape[1]])
     return activate(_multiply(rows, weight, bias, False, True), activation_type)
