@@ -1,5 +1,5 @@
 # Each target sets up all that it needs inside the checkout: .tools/, .venv/ and node_modules/.
-.PHONY: demo test lint build package bench fuzz lock clean FORCE
+.PHONY: demo test check lint build package bench fuzz lock clean FORCE
 .DELETE_ON_ERROR:
 
 PORT ?= 8000
@@ -8,12 +8,18 @@ PYTHON := .venv/bin/python
 NODE_BIN := node_modules/.bin
 STAMPS := build/stamps
 BUNDLES := $(addprefix build/python/,stdlib numpy mstensor translator micropip)
+PYTEST = $(PYTHON) -m pytest $(if $(ONLY),-k "$(ONLY)",-n 2 --dist loadfile)
+QUICK_TESTS := tests/unit tests/e2e/test_tensor.py tests/e2e/test_calls.py
 
 demo: build
 	$(PYTHON) scripts/serve.py dist --port $(PORT) --page workbench/
 
 test: lint build
-	$(PYTHON) -m pytest
+	$(PYTEST)
+
+# The inner loop. ONLY= reaches every test, here too.
+check: lint build
+	$(PYTEST) --starts=cold $(if $(ONLY),,$(QUICK_TESTS))
 
 lint: .venv/.dev node_modules/.installed build/types/.checked
 	.venv/bin/ruff check
@@ -98,4 +104,4 @@ dist/index.js: $(BUNDLES) build/types/.checked
 dist/NOTICE: dist/index.js $(STAMPS)/licenses
 	$(PYTHON) scripts/collect_licenses.py
 
-include web/build.mk
+include */build.mk

@@ -1,0 +1,145 @@
+// NumPy's functions that no loop reaches. A call large enough to repay a Python function goes to
+// one in py_src/mstensor/kernels; all others cost a few comparisons more.
+#include "hook.h"
+
+enum { MOST_ARGUMENTS = 12 };
+
+static double size_of_array(const Array *array) {
+  double size = 1;
+  for (int axis = 0; axis < array->rank; axis++) size *= array->shape[axis];
+  return size;
+}
+
+static intptr_t last_length(const Array *array) {
+  return array && array->rank ? array->shape[array->rank - 1] : 0;
+}
+
+// A method's route gets `self` too.
+static Object *through_route(const Hook *hook, CALL_PARAMETERS) {
+  intptr_t total = count + (keywords ? ((Tuple *)keywords)->size : 0);
+  if (total >= MOST_ARGUMENTS) return NOT_IMPLEMENTED;
+  Object *all[MOST_ARGUMENTS] = {self};
+  for (intptr_t i = 0; i < total; i++) all[i + 1] = args[i];
+  return PyObject_Vectorcall(hook->route, all + !self, count + !!self, keywords);
+}
+
+typedef enum { FUNCTION, POSITIONAL_FUNCTION, BOUND } Form;
+
+INLINE Object *call(const Hook *hook, Form form, const char *name, bool is_routed,
+                    CALL_PARAMETERS) {
+  Object *result = NOT_IMPLEMENTED;
+  if (is_routed) result = through_route(hook, form == BOUND ? self : NULL, args, count, keywords);
+  if (result == NOT_IMPLEMENTED) {
+    result = form == POSITIONAL_FUNCTION ? ((PositionalCall *)hook->original)(self, args, count)
+                                         : ((FastCall *)hook->original)(CALL_ARGUMENTS);
+  }
+  return reported(result, name);
+}
+
+#define METHOD_HOOK(name) HOOK(name, METHOD, 0, Object *, CALL_PARAMETERS)
+#define POSITIONAL_HOOK(name)                                                                      \
+  HOOK(name, METHOD, 0, Object *, Object *self, Object *const *args, intptr_t count)
+#define ARRAY_AT(position) (position < count ? as_array(args[position]) : NULL)
+
+static bool is_large_product(const Array *a, const Array *b) {
+  if (!last_length(a) || !last_length(b) || a->rank + b->rank == 2) return false;
+  return size_of_array(a) * size_of_array(b) >= 16384.0 * last_length(a);
+}
+
+METHOD_HOOK(hook_dot) {
+  return call(&hook_dot, FUNCTION, "dot", is_large_product(ARRAY_AT(0), ARRAY_AT(1)),
+              CALL_ARGUMENTS);
+}
+
+METHOD_HOOK(hook_array_dot) {
+  return call(&hook_array_dot, BOUND, "dot", is_large_product(as_array(self), ARRAY_AT(0)),
+              CALL_ARGUMENTS);
+}
+
+POSITIONAL_HOOK(hook_inner) {
+  bool is_large = is_large_product(ARRAY_AT(0), ARRAY_AT(1));
+  return call(&hook_inner, POSITIONAL_FUNCTION, "inner", is_large, self, args, count, NULL);
+}
+
+POSITIONAL_HOOK(hook_vdot) {
+  return call(&hook_vdot, POSITIONAL_FUNCTION, "vdot", false, self, args, count, NULL);
+}
+
+// With a long kernel, the dtype's dot function is as fast.
+static bool is_long_signal(const Array *signal, const Array *kernel) {
+  return last_length(signal) >= 1024 && last_length(kernel) <= 512 &&
+         (double)last_length(signal) * last_length(kernel) >= 16384;
+}
+
+METHOD_HOOK(hook_convolve) {
+  return call(&hook_convolve, FUNCTION, "convolve", is_long_signal(ARRAY_AT(0), ARRAY_AT(1)),
+              CALL_ARGUMENTS);
+}
+
+METHOD_HOOK(hook_correlate) {
+  return call(&hook_correlate, FUNCTION, "correlate", is_long_signal(ARRAY_AT(0), ARRAY_AT(1)),
+              CALL_ARGUMENTS);
+}
+
+// einsum has loops of its own, so only its route can see an integer overflow.
+METHOD_HOOK(hook_einsum) {
+  int arrays = 0;
+  double total = 0;
+  bool has_longs = false;
+  for (intptr_t i = 0; i < count; i++) {
+    const Array *array = as_array(args[i]);
+    if (!array) continue;
+    arrays++, total += size_of_array(array), has_longs |= array->descriptor->number == NPY_LONG;
+  }
+  bool is_routed = has_longs || (arrays >= 2 && total >= 4096);
+  return call(&hook_einsum, FUNCTION, "einsum", is_routed, CALL_ARGUMENTS);
+}
+
+POSITIONAL_HOOK(hook_where) {
+  bool is_large = count == 3 && as_array(args[0]) && size_of_array((Array *)args[0]) >= 4096;
+  return call(&hook_where, POSITIONAL_FUNCTION, "where", is_large, self, args, count, NULL);
+}
+
+METHOD_HOOK(hook_sort) {
+  return call(&hook_sort, BOUND, "sort", last_length(as_array(self)) >= 1000, CALL_ARGUMENTS);
+}
+
+METHOD_HOOK(hook_argsort) {
+  return call(&hook_argsort, BOUND, "argsort", last_length(as_array(self)) >= 1000, CALL_ARGUMENTS);
+}
+
+INLINE Object *call_reducing(const Hook *hook, const char *name, bool is_routed, CALL_PARAMETERS) {
+  bool was_reducing = is_reducing;
+  is_reducing = true;
+  Object *result = call(hook, BOUND, name, is_routed, CALL_ARGUMENTS);
+  is_reducing = was_reducing;
+  return result;
+}
+
+METHOD_HOOK(hook_reduce) {
+  const Array *array = ARRAY_AT(0);
+  const intptr_t length = last_length(array);
+  bool has_many_short_rows = length >= 2 && length <= 64 && size_of_array(array) >= 1000 * length &&
+                             argument(1, "axis", args, count, keywords) != NONE;
+  return call_reducing(&hook_reduce, "reduce", has_many_short_rows, CALL_ARGUMENTS);
+}
+
+METHOD_HOOK(hook_accumulate) {
+  return call_reducing(&hook_accumulate, "accumulate", false, CALL_ARGUMENTS);
+}
+
+METHOD_HOOK(hook_reduceat) {
+  return call_reducing(&hook_reduceat, "reduceat", false, CALL_ARGUMENTS);
+}
+
+METHOD_HOOK(hook_outer) {
+  return call(&hook_outer, BOUND, ((Ufunc *)self)->name, false, CALL_ARGUMENTS);
+}
+
+HOOK(hook_at, METHOD, 0, Object *, Object *self, Object *args) {
+  return reported(((Object * (*)(Object *, Object *)) hook_at.original)(self, args), "at");
+}
+
+HOOK(hook_ufunc, UFUNC_CALL, 0, Object *, CALL_PARAMETERS) {
+  return reported(((FastCall *)hook_ufunc.original)(CALL_ARGUMENTS), ((Ufunc *)self)->name);
+}

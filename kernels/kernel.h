@@ -1,0 +1,71 @@
+// How a kernel is declared. Python finds it by its name, and says where it goes.
+#pragma once
+#include "abi.h"
+
+typedef struct Kernel {
+  const char *name;
+  void *function;
+  struct Kernel *next;
+} Kernel;
+
+extern Kernel *all_kernels;
+
+#define REGISTER(function)                                                                         \
+  __attribute__((constructor)) static void register_##function(void) {                             \
+    static Kernel entry;                                                                           \
+    entry = (Kernel){#function, (void *)&function, all_kernels};                                   \
+    all_kernels = &entry;                                                                          \
+  }
+
+// Where an infinity from finite inputs is a division by zero, and no overflow.
+typedef enum { NO_POLE, POLE_AT_FIRST_ZERO, POLE_AT_SECOND_ZERO, ONLY_POLES } Pole;
+
+// What each of our ufunc loops is told of the one that it replaces.
+struct Loop {
+  LoopFunction *ours, *original;
+  Loop *original_data;
+  int inputs, operands;
+  char types[4];
+  Pole pole;
+};
+
+#define UNUSED __attribute__((unused))
+#define LOOP_PARAMETERS char **args, const intptr_t *sizes, const intptr_t *steps, Loop *loop UNUSED
+#define LOOP(name)                                                                                 \
+  LoopFunction name;                                                                               \
+  REGISTER(name) void name(LOOP_PARAMETERS)
+#define LOOP_ARGUMENTS args, sizes, steps, loop
+
+// These are templates: their constant arguments leave only the code of one type.
+#define INLINE static inline __attribute__((always_inline))
+// V8 optimises a function for its next call, so long work is many calls of one of these.
+#define OUTLINE static __attribute__((noinline))
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+
+INLINE void run_original(LOOP_PARAMETERS) {
+  loop->original(args, sizes, steps, loop->original_data);
+}
+
+// NumPy reduces by calling a binary loop whose first input is its output, and does not move.
+INLINE bool is_reduction(char **args, const intptr_t *steps) {
+  return args[0] == args[2] && steps[0] == 0 && steps[2] == 0;
+}
+
+INLINE int size_of(int type) {
+  switch (type) {
+  case NPY_BOOL ... NPY_UBYTE:
+    return 1;
+  case NPY_SHORT:
+  case NPY_USHORT:
+  case NPY_HALF:
+    return 2;
+  case NPY_INT ... NPY_ULONG:
+  case NPY_FLOAT:
+    return 4;
+  case NPY_CDOUBLE:
+    return 16;
+  default:
+    return 8;
+  }
+}

@@ -1,0 +1,102 @@
+// Casts between the common types. A value that does not fit is flagged, and left to NumPy's loop.
+#include "casts.h"
+#include "../faults.h"
+
+CastFunction *original_casts[CAST_TYPES][CAST_TYPES];
+
+typedef uint8_t u8;
+typedef int8_t i8;
+typedef uint16_t u16;
+typedef int16_t i16;
+typedef uint32_t u32;
+typedef int32_t i32;
+typedef uint64_t u64;
+typedef int64_t i64;
+typedef float f32;
+typedef double f64;
+
+#define FOUR(type) type __attribute__((vector_size(4 * sizeof(type)), aligned(1)))
+
+static int cast_originally(MethodContext *context, char *from, char *to, intptr_t count,
+                           const intptr_t *steps, void *extra) {
+  Descriptor *const *types = context->descriptors;
+  return original_casts[types[0]->number][types[1]->number](context, (char *[]){from, to}, &count,
+                                                            steps, extra);
+}
+
+// `fits` and `value` are expressions in x, which is one element or four. The context has flags
+// only for casting="same_value".
+#define CAST(name, From, Via, To, value, fits, fault)                                              \
+  static int name(MethodContext *context, char *const *data, const intptr_t *sizes,                \
+                  const intptr_t *steps, void *extra) {                                            \
+    char *from = data[0], *to = data[1];                                                           \
+    intptr_t count = *sizes, from_step = steps[0], to_step = steps[1];                             \
+    if (context->flags) return cast_originally(context, from, to, count, steps, extra);            \
+    if (from_step == sizeof(From) && to_step == sizeof(To)) {                                      \
+      typedef FOUR(From) Froms;                                                                    \
+      typedef FOUR(Via) Vias;                                                                      \
+      typedef FOUR(To) Tos;                                                                        \
+      _Pragma("clang loop unroll_count(2)") for (; count >= 4; count -= 4) {                       \
+        Froms x = *(Froms *)from;                                                                  \
+        if (fault != 0 && !__builtin_reduce_and(fits)) break;                                      \
+        *(Tos *)to = __builtin_convertvector(__builtin_convertvector(value, Vias), Tos);           \
+        from += sizeof(Froms), to += sizeof(Tos);                                                  \
+      }                                                                                            \
+    }                                                                                              \
+    _Pragma("clang loop unroll_count(2) vectorize(disable)") for (; count > 0; count--) {          \
+      From x = *(From *)from;                                                                      \
+      if (fault != 0 && !(fits)) {                                                                 \
+        flag(fault);                                                                               \
+        return cast_originally(context, from, to, count, steps, extra);                            \
+      }                                                                                            \
+      *(To *)to = (Via)(value);                                                                    \
+      from += from_step, to += to_step;                                                            \
+    }                                                                                              \
+    return 0;                                                                                      \
+  }                                                                                                \
+  REGISTER(name)
+
+#define EXACT(From, Via, To) CAST(cast_##From##_##To, From, Via, To, x, x == 0, 0)
+#define FROM_BOOL(To) CAST(cast_bool_##To, u8, i32, To, (x != 0) & 1, x == 0, 0)
+
+#define FROM_NARROW(From) EXACT(From, i32, i32) EXACT(From, i32, f32) EXACT(From, i32, f64)
+
+FROM_NARROW(u8)
+FROM_NARROW(i8)
+FROM_NARROW(u16)
+FROM_NARROW(i16)
+EXACT(u8, u32, u32)
+EXACT(u8, i16, i16)
+EXACT(u8, u16, u16)
+EXACT(i32, i32, u8)
+EXACT(i32, i32, f32)
+EXACT(i32, i32, f64)
+EXACT(f32, f64, f64)
+FROM_BOOL(i32)
+FROM_BOOL(f32)
+FROM_BOOL(f64)
+
+CAST(cast_f64_f32, f64, f32, f32, x, (__builtin_elementwise_abs(x) < 0x1.ffffffp127) | (x - x != 0),
+     OVERFLOWED)
+
+// A desktop narrows from int32, without a word, and so do we. It also wraps a negative number into
+// an unsigned type, where wasm gives 0, so that is flagged. In float32, -2^31 - 1 is -2^31.
+#define TO_SIGNED(From, Via, To, end)                                                              \
+  CAST(cast_##From##_##To, From, Via, To, x,                                                       \
+       (sizeof(From) > sizeof(Via) ? x > (From)(-end - 1) : x >= (From) - end) & (x < (From)end),  \
+       INVALID)
+#define TO_UNSIGNED(From, Via, To, end)                                                            \
+  CAST(cast_##From##_##To, From, Via, To, x, (x > -1) & (x < (From)end), INVALID)
+
+#define TO_INTEGERS(From)                                                                          \
+  TO_SIGNED(From, i32, i8, 0x1p31)                                                                 \
+  TO_SIGNED(From, i32, i16, 0x1p31)                                                                \
+  TO_SIGNED(From, i32, i32, 0x1p31)                                                                \
+  TO_SIGNED(From, i64, i64, 0x1p63)                                                                \
+  TO_UNSIGNED(From, i32, u8, 0x1p31)                                                               \
+  TO_UNSIGNED(From, i32, u16, 0x1p31)                                                              \
+  TO_UNSIGNED(From, u32, u32, 0x1p32)                                                              \
+  TO_UNSIGNED(From, u64, u64, 0x1p64)
+
+TO_INTEGERS(f32)
+TO_INTEGERS(f64)

@@ -1,0 +1,159 @@
+// The template of element-wise loops. Every path applies the same vector function, so a result
+// cannot depend on an element's place or on the strides.
+#pragma once
+#include "../faults.h"
+
+typedef Vector Apply(Vector a, Vector b, Vector c);
+
+typedef struct {
+  int size, inputs;
+  Apply *apply;
+  // Given two inputs and the result: some bit if there may be a fault, and then which. Optional.
+  Apply *suspect;
+  int (*faults)(Vector a, Vector b, Vector result);
+} Operation;
+
+#define APPLY(name, expression)                                                                    \
+  INLINE Vector name(Vector a UNUSED, Vector b UNUSED, Vector c UNUSED) { return expression; }
+
+// Defines the loop `name` from an expression in the vectors a, b and c.
+#define ELEMENTWISE(name, size, inputs, expression, ...)                                           \
+  APPLY(name##_of, expression)                                                                     \
+  LOOP(name) {                                                                                     \
+    elementwise((Operation){size, inputs, name##_of, __VA_ARGS__}, args, *sizes, steps);           \
+  }
+
+enum { RUN_BYTES = 4 * VECTOR_BYTES };
+
+// Whether reading ahead of the output could miss a value that the loop has yet to write.
+INLINE bool must_go_in_order(const char *in, intptr_t in_step, const char *out, intptr_t out_step,
+                             intptr_t count) {
+  if (in == out && in_step == out_step) return out_step == 0;
+  uintptr_t in_first = (uintptr_t)in, in_last = in_first + (count - 1) * in_step;
+  uintptr_t out_first = (uintptr_t)out, out_last = out_first + (count - 1) * out_step;
+  uintptr_t in_low = MIN(in_first, in_last), in_high = in_first ^ in_last ^ in_low;
+  uintptr_t out_low = MIN(out_first, out_last), out_high = out_first ^ out_last ^ out_low;
+  return in_low <= out_high && out_low <= in_high;
+}
+
+// A run of a scalar's copies lets one loop serve arrays and scalars alike.
+INLINE const char *as_run(int size, int input, const char *data, intptr_t step) {
+  if (step) return data;
+  char *run = scratch + input * RUN_BYTES;
+  UNROLLED for (int i = 0; i < RUN_BYTES; i += 16) store(run + i, load_in_all_lanes(size, data));
+  return run;
+}
+
+// Contiguous or scalar inputs. Stops before a run that may hold a fault, and gives the count done.
+INLINE intptr_t in_runs(Operation op, char **args, intptr_t count, const intptr_t *steps) {
+  const int run = RUN_BYTES / op.size;
+  const char *in[3];
+  intptr_t advance[3], left = count;
+  UNROLLED for (int i = 0; i < op.inputs; i++) {
+    in[i] = as_run(op.size, i, args[i], steps[i]);
+    advance[i] = steps[i] * run;
+  }
+  ROLLED for (char *out = args[op.inputs]; left >= run; left -= run, out += RUN_BYTES) {
+    Vector results[4], suspects = ZEROS;
+    UNROLLED for (int v = 0; v < 4; v++) {
+      Vector x[3];
+      UNROLLED for (int i = 0; i < 3; i++) x[i] = i < op.inputs ? load(in[i] + v * 16) : x[0];
+      results[v] = op.apply(x[0], x[1], x[2]);
+      if (op.suspect) suspects |= op.suspect(x[0], x[1], results[v]);
+    }
+    if (op.suspect && any(suspects)) break;
+    UNROLLED for (int v = 0; v < 4; v++) store(out + v * 16, results[v]);
+    UNROLLED for (int i = 0; i < op.inputs; i++) in[i] += advance[i];
+  }
+  return count - left;
+}
+
+INLINE Vector checked(Operation op, const Vector *x, int *faults) {
+  Vector result = op.apply(x[0], x[1], x[2]);
+  if (op.suspect && any(op.suspect(x[0], x[1], result))) *faults |= op.faults(x[0], x[1], result);
+  return result;
+}
+
+INLINE void elementwise(Operation op, char **args, intptr_t count, const intptr_t *steps) {
+  const int size = op.size, lanes = VECTOR_BYTES / size;
+  const intptr_t out_step = steps[op.inputs];
+  char *out = args[op.inputs];
+  const char *in[3];
+  intptr_t step[3];
+  UNROLLED for (int i = 0; i < op.inputs; i++) in[i] = args[i], step[i] = steps[i];
+  int faults = 0;
+  Vector x[3];
+#define ADVANCE(by)                                                                                \
+  UNROLLED for (int i = 0; i < op.inputs; i++) in[i] += (by) * step[i];                            \
+  out += (by) * out_step, count -= (by)
+
+  bool in_order = count < 8 || out_step == 0, is_dense = out_step == size;
+  UNROLLED for (int i = 0; i < op.inputs; i++) {
+    in_order = in_order || must_go_in_order(in[i], step[i], out, out_step, count);
+    is_dense = is_dense && (step[i] == size || step[i] == 0);
+  }
+  if (!in_order) {
+    if (is_dense && count * size >= RUN_BYTES) {
+      intptr_t done = in_runs(op, args, count, steps);
+      ADVANCE(done);
+    }
+    ROLLED while (count >= lanes && (size >= 4 || is_dense)) {
+      UNROLLED for (int i = 0; i < 3; i++) {
+        x[i] = i < op.inputs ? load_strided(size, in[i], step[i]) : x[0];
+      }
+      store_strided(size, out, out_step, checked(op, x, &faults));
+      ADVANCE(lanes);
+    }
+  }
+  // In a reduction or an accumulation, each result is the next first input.
+  if (op.inputs == 2 && count > 0 && step[0] == out_step && in[0] + out_step == out) {
+    x[0] = x[2] = load_in_all_lanes(size, in[0]);
+    ROLLED while (count > 0) {
+      x[1] = load_in_all_lanes(size, in[1]);
+      store_first_lane(size, out, x[0] = checked(op, x, &faults));
+      ADVANCE(1);
+    }
+  }
+  ROLLED while (count > 0) {
+    UNROLLED for (int i = 0; i < 3; i++) {
+      x[i] = i < op.inputs ? load_in_all_lanes(size, in[i]) : x[0];
+    }
+    store_first_lane(size, out, checked(op, x, &faults));
+    ADVANCE(1);
+  }
+#undef ADVANCE
+  flag(faults);
+}
+
+// Folds 8 or more floats as NumPy's own loops do: eight running values, then a tree, then the rest.
+// The tree starts from `*first` if there is one. The result is in the first lane.
+INLINE Vector fold_by_eights(int size, Apply *apply, const Vector *first, const char *data,
+                             intptr_t count, intptr_t step) {
+  const int lanes = VECTOR_BYTES / size, vectors = 8 / lanes;
+  Vector running[4];
+  UNROLLED for (int v = 0; v < vectors; v++) {
+    running[v] = load_strided(size, data + v * lanes * step, step);
+  }
+  data += 8 * step, count -= 8;
+  ROLLED for (; step == size && count >= 8; data += 8 * size, count -= 8) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
+      running[v] = apply(running[v], load(data + v * 16), ZEROS);
+    }
+  }
+  ROLLED for (; count >= 8; data += 8 * step, count -= 8) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
+      running[v] = apply(running[v], gather(size, data + v * lanes * step, step), ZEROS);
+    }
+  }
+  UNROLLED for (int v = 0; v < vectors; v++) {
+    if (size == 4) running[v] = apply(running[v], swapped(4, running[v]), ZEROS);
+    running[v] = apply(running[v], swapped(8, running[v]), ZEROS);
+  }
+  Vector result = apply(running[0], running[1], ZEROS);
+  if (size == 8) result = apply(result, apply(running[2], running[3], ZEROS), ZEROS);
+  if (first) result = apply(*first, result, ZEROS);
+  ROLLED for (; count > 0; data += step, count--) {
+    result = apply(result, load_in_all_lanes(size, data), ZEROS);
+  }
+  return result;
+}

@@ -1,0 +1,135 @@
+"""Which kernel replaces what in NumPy. Importing this records it all, and changes nothing yet."""
+
+from itertools import product
+
+import numpy as np
+
+from . import products, reductions, selection
+from .native import KERNELS, LOOPS, linalg, multiarray, simd
+
+switch_over = simd.switch_over
+
+# For each dtype's letter, how the names of its kernels may end, the most particular first.
+_ENDINGS = {
+    "?": ["bool"],
+    "b": ["i8", "bits8"],
+    "B": ["u8", "bits8"],
+    "h": ["i16", "bits16"],
+    "H": ["u16", "bits16"],
+    "i": ["i32", "bits32"],
+    "I": ["u32", "bits32"],
+    "l": ["long", "i32", "bits32"],
+    "L": ["ulong", "u32", "bits32"],
+    "q": ["i64", "bits64"],
+    "Q": ["u64", "bits64"],
+    "e": [],
+    "f": ["f32"],
+    "d": ["f64"],
+    "F": ["c64"],
+    "D": ["c128"],
+}
+_LETTERS = {type(np.dtype(letter)): letter for letter in _ENDINGS}
+_NUMBERS = {dtype: np.dtype(letter).num for dtype, letter in _LETTERS.items()}
+_SAME_ON_BOOLEANS = {
+    "bitwise_and": "logical_and",
+    "bitwise_or": "logical_or",
+    "invert": "logical_not",
+}
+
+# Those that can turn finite numbers into others, by where an infinity is a division by zero:
+# nowhere, where the first input is 0, where the second is, and everywhere. The order is C's.
+_FAULTING = (
+    "add subtract multiply square sqrt remainder fmod exp exp2 expm1 sin cos tan arcsin arccos "
+    "sinh cosh arccosh hypot logaddexp logaddexp2 ldexp degrees rad2deg nextafter",
+    "reciprocal power float_power",
+    "divide floor_divide divmod",
+    "log log2 log10 log1p arctanh",
+)
+_POLES = {name: pole for pole, names in enumerate(_FAULTING) for name in names.split()}
+# Their one kernel serves these dtypes. The two that conjugate leave complex numbers to NumPy.
+_PRODUCTS = {"matmul": "lefdFD", "matvec": "lefdFD", "vecmat": "lefd", "vecdot": "lefd"}
+_COMPARISONS = "equal not_equal less less_equal greater greater_equal"
+_WRAPPING = "add subtract multiply square negative absolute power left_shift"
+
+
+def _kernel_for(name: str, letter: str) -> int | None:
+    if letter in _PRODUCTS.get(name, ""):
+        return KERNELS[name]
+    if letter == "?":
+        name = _SAME_ON_BOOLEANS.get(name, name)
+    for ending in _ENDINGS.get(letter, ()):
+        if kernel := KERNELS.get(f"{name}_{ending}"):
+            return kernel
+    return KERNELS["guarded"] if name in _POLES and letter in "efdFD" else None
+
+
+def _place_loops() -> None:
+    names = {name.rpartition("_")[0] for name in KERNELS} | {*_POLES, *_PRODUCTS, "invert"}
+    for name in sorted(names):
+        ufunc = getattr(multiarray, name, None) or getattr(linalg, name, None)
+        if not isinstance(ufunc, np.ufunc):
+            continue
+        for dtypes, (_, method) in simd.methods_of(ufunc).items():
+            letter = _LETTERS.get(dtypes[0])
+            is_uniform = dtypes[ufunc.nin - 1] is dtypes[0] or name == "ldexp"
+            if letter and is_uniform and (kernel := _kernel_for(name, letter)):
+                types = bytes([_NUMBERS[dtype] for dtype in dtypes])
+                pole = _POLES.get(name, 0)
+                LOOPS[ufunc, letter] = simd.replace_loop(method, ufunc.nin, types, kernel, pole)
+    for name in _COMPARISONS.split():
+        ufunc = getattr(np, name)
+        listed = ufunc.types
+        for letter in "bBhHiIlLqQ":
+            if kernel := _kernel_for(name, letter):
+                simd.replace_listed_loop(ufunc, listed.index(f"{letter}{letter}->?"), kernel)
+
+
+def _place_dtype_functions() -> None:
+    for name, letter in product(("argmax", "argmin", "dot"), _ENDINGS):
+        if kernel := _kernel_for(name, letter):
+            simd.replace_dtype_function(np.dtype(letter), name, kernel)
+
+
+def _place_casts() -> None:
+    reals = {letter: np.dtype(letter) for letter in "?bBhHiIlLqQfd"}
+    names = {letter: f"{dtype.kind}{8 * dtype.itemsize}" for letter, dtype in reals.items()}
+    names["?"] = "bool"
+    for (first, source), (second, target) in product(reals.items(), repeat=2):
+        if kernel := KERNELS.get(f"cast_{names[first]}_{names[second]}"):
+            cast = multiarray._get_castingimpl(type(source), type(target))
+            simd.replace_cast(cast, source.num, target.num, kernel)
+
+
+def _place_hooks() -> None:
+    for name, *target in (
+        ("dot", multiarray.dot, products.dot),
+        ("array_dot", np.ndarray.dot, products.dot),
+        ("inner", multiarray.inner, products.inner),
+        ("vdot", multiarray.vdot),
+        ("convolve", multiarray.correlate, products.correlate),
+        ("correlate", multiarray.correlate2, products.correlate),
+        ("einsum", multiarray.c_einsum, products.einsum),
+        ("where", multiarray.where, selection.where),
+        ("sort", np.ndarray.sort, selection.sort),
+        ("argsort", np.ndarray.argsort, selection.argsort),
+        ("take", np.ndarray.take),
+        ("getitem", np.ndarray),
+        ("setitem", np.ndarray),
+        ("reduce", np.ufunc.reduce, reductions.reduce),
+        ("accumulate", np.ufunc.accumulate),
+        ("reduceat", np.ufunc.reduceat),
+        ("outer", np.ufunc.outer),
+        ("at", np.ufunc.at),
+    ):
+        simd.add_hook(KERNELS[f"hook_{name}"], *target)
+    for name in [*_WRAPPING.split(), *_PRODUCTS]:
+        simd.add_hook(KERNELS["hook_ufunc"], getattr(np, name))
+    for name, hook in KERNELS.items():
+        if name.startswith("scalar_"):
+            simd.add_hook(hook, np.dtype(name[-1]).type)
+
+
+_place_loops()
+_place_dtype_functions()
+_place_casts()
+_place_hooks()
