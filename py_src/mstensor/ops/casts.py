@@ -22,6 +22,9 @@ def astype(tensor: Tensor, dtype: DataTypeLike) -> Tensor:
     """A copy of the stored values, cast as NumPy does; a float with no such integer is an error.
 
     Quant params describe the old storage, so a new dtype drops them.
+
+    >>> astype(np.array([1.9, -1.9]), "int8").numpy().tolist()
+    [1, -1]
     """
     tensor = as_tensor(tensor)
     subject = label(tensor.name)
@@ -35,7 +38,11 @@ def astype(tensor: Tensor, dtype: DataTypeLike) -> Tensor:
 def from_sequence(
     values: Sequence[bool] | Sequence[int] | Sequence[float], dtype: DataTypeLike | None = None
 ) -> Tensor:
-    """MindSpore's TupleToTensor, for a flat tuple or list of all bools, ints or floats."""
+    """MindSpore's TupleToTensor, for a flat tuple or list of all bools, ints or floats.
+
+    >>> from_sequence([1, 2, 3], "int32").numpy()
+    array([1, 2, 3], dtype=int32)
+    """
     subject = "from_sequence"
     if not isinstance(values, tuple | list):
         raise TypeError(f"{subject}: expected a tuple or list, got {type(values).__name__}")

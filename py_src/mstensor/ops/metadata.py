@@ -19,13 +19,21 @@ def rename(tensor: Tensor, name: str) -> Tensor:
 def with_quant_params(
     tensor: Tensor, quant_params: Iterable[QuantParam], quant_axis: int | None = None
 ) -> Tensor:
-    """The same memory with other quant params; an empty list removes them."""
+    """The same memory with other quant params; an empty list removes them.
+
+    >>> with_quant_params(np.int8([2, 4]), [QuantParam(scale=0.5)]).quant_params[0].scale
+    0.5
+    """
     tensor = as_tensor(tensor)
     return derive(tensor, tensor.numpy(), quant_params=quant_params, quant_axis=quant_axis)
 
 
 def with_format(tensor: Tensor, format: FormatLike) -> Tensor:
-    """The same memory under another label. No data moves; `to_format` transposes."""
+    """The same memory under another label. No data moves; `to_format` transposes.
+
+    >>> with_format(np.zeros((1, 3, 8, 8)), "NCHW").format.name
+    'NCHW'
+    """
     tensor = as_tensor(tensor)
     target = checked_format(format, label(tensor.name))
     check_image_rank(target, tensor.shape, label(tensor.name))
@@ -33,7 +41,11 @@ def with_format(tensor: Tensor, format: FormatLike) -> Tensor:
 
 
 def to_format(tensor: Tensor, format: FormatLike) -> Tensor:
-    """Transpose between two layouts of the same axes, such as NCHW and NHWC."""
+    """Transpose between two layouts of the same axes, such as NCHW and NHWC.
+
+    >>> to_format(with_format(np.zeros((1, 3, 8, 8)), "NCHW"), "NHWC").shape
+    (1, 8, 8, 3)
+    """
     tensor = as_tensor(tensor)
     subject = label(tensor.name)
     source, target = tensor.format.name, checked_format(format, subject).name
@@ -53,7 +65,11 @@ def to_format(tensor: Tensor, format: FormatLike) -> Tensor:
 
 
 def reshape(tensor: Tensor, shape: Iterable[int]) -> Tensor:
-    """The same memory in another shape, with at most one -1. A new rank drops the format."""
+    """The same memory in another shape, with at most one -1. A new rank drops the format.
+
+    >>> reshape(np.zeros((2, 3, 4)), (2, -1)).shape
+    (2, 12)
+    """
     tensor = as_tensor(tensor)
     subject = label(tensor.name)
     wanted = integers(shape, "a shape", subject)

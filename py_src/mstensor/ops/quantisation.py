@@ -30,7 +30,12 @@ def is_quantised(tensor: Tensor) -> bool:
 
 
 def dequantize(tensor: Tensor) -> Tensor:
-    """The real values, as float32. A float tensor keeps its values and its dtype."""
+    """The real values, as float32. A float tensor keeps its values and its dtype.
+
+    >>> stored = Tensor(np.int8([2, 4]), quant_params=[QuantParam(scale=0.5, zero_point=1)])
+    >>> dequantize(stored).numpy().tolist()
+    [0.5, 1.5]
+    """
     tensor = as_tensor(tensor)
     subject, stored = label(tensor.name), tensor.numpy()
     if stored.dtype.kind == "f":
@@ -58,6 +63,9 @@ def quantize(
 
     Without `quant_params` it fits them to the data, one for each index along `quant_axis`.
     `dtype` defaults to the smallest signed one that holds `num_bits`.
+
+    >>> quantize(np.array([-1.0, 0.25, 1.0])).numpy().tolist()
+    [-127, 32, 127]
     """
     tensor = as_tensor(tensor)
     subject, real = label(tensor.name), tensor.numpy()
