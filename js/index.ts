@@ -1,7 +1,16 @@
 export type { Progress } from "./assets/parts.js";
 export { DisposedError, PythonError, RuntimeCrashedError } from "./errors.js";
 export type { Result } from "./runtime/calls.js";
-export type { ImageOptions, ImageSource, Resample, Size } from "./runtime/images.js";
+export type {
+  Fit,
+  ImageOptions,
+  ImageSource,
+  ImageTensor,
+  Placement,
+  Resample,
+  ResizeOptions,
+  Size,
+} from "./runtime/images.js";
 export { load } from "./runtime/load.js";
 export type { Ops } from "./runtime/ops.js";
 export type { LoadOptions } from "./runtime/options.js";

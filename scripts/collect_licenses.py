@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DIST = ROOT / "dist"
 NPM_IMPORT = re.compile(r'^import (?!type)[^;]*?from "((?:@[\w-]+/)?[\w-]+)["/]', re.MULTILINE)
 LICENSE_FILE = re.compile(r"(LICENSE|COPYING|NOTICE)[^/]*$")
+# Built into scripts of their own, which no source file imports.
+FETCHED_PACKAGES = ("fast-png", "iobuffer")
 RULE = "=" * 80
 
 # A title, and a licence.
@@ -38,7 +40,8 @@ def from_installed(distribution: str, title: str) -> Texts:
 
 def from_node_modules() -> Texts:
     source = "".join(path.read_text("utf-8") for path in (ROOT / "js").rglob("*.ts"))
-    for name in sorted(set(NPM_IMPORT.findall(source)) - {"pyodide", "onnxruntime-web"}):
+    names = {*NPM_IMPORT.findall(source), *FETCHED_PACKAGES} - {"pyodide", "onnxruntime-web"}
+    for name in sorted(names):
         yield name, (ROOT / "node_modules" / name / "LICENSE").read_bytes()
 
 

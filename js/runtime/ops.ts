@@ -1,12 +1,20 @@
+import { checkKeys } from "../describe.js";
 import type { DataTypeLike, FormatLike } from "../tensor/dtypes.js";
 import type { QuantParam } from "../tensor/metadata.js";
 import type { MSTensor } from "../tensor/tensor.js";
 import { pyFunction } from "../wire/py-object.js";
 import type { Session } from "../wire/session.js";
-import type { Result } from "./calls.js";
-import type { Resample, Size } from "./images.js";
+import { asKeywords, type Result } from "./calls.js";
+import {
+  type Fit,
+  type Placement,
+  RESIZE_OPTIONS,
+  type Resample,
+  type ResizeOptions,
+  type Size,
+} from "./images.js";
 
-/** Python's `mstensor.ops`, in camelCase. Each gives a tensor for the caller to dispose of. */
+/** Python's `mstensor.ops`, in camelCase. The caller disposes of the tensors that they give. */
 export interface Ops<Remote extends boolean = false> {
   /** The same memory under another layout label. No data moves. */
   readonly withFormat: (tensor: MSTensor, format: FormatLike) => Result<MSTensor, Remote>;
@@ -38,12 +46,19 @@ export interface Ops<Remote extends boolean = false> {
     values: readonly number[] | readonly bigint[] | readonly boolean[],
     dtype?: DataTypeLike,
   ) => Result<MSTensor, Remote>;
-  /** An image in another size, with the same pixels as Pillow gives. */
+  /** An image or mask in another size: Pillow's resize, or with `antialias: false` OpenCV's. */
   readonly resize: (
     tensor: MSTensor,
     size: Size | readonly [width: number, height: number],
     resample?: Resample,
+    options?: ResizeOptions,
   ) => Result<MSTensor, Remote>;
+  /** The scale and offset with which `resize` puts this image into `size`, to map boxes back. */
+  readonly placement: (
+    tensor: MSTensor,
+    size: Size | readonly [width: number, height: number],
+    fit?: Fit,
+  ) => Result<Placement, Remote>;
   /** A window on an image, in pixels from its top left corner. */
   readonly crop: (
     tensor: MSTensor,
@@ -73,6 +88,7 @@ const SERVICES: Record<keyof Ops, string> = {
   dequantize: "ops.dequantize",
   fromSequence: "from_sequence",
   resize: "ops.resize",
+  placement: "ops.images.placement_fields",
   crop: "ops.crop",
   toTensor: "ops.to_tensor",
   normalize: "ops.normalize",
@@ -81,7 +97,11 @@ const SERVICES: Record<keyof Ops, string> = {
 export function createOps<Remote extends boolean>(session: Session): Ops<Remote> {
   const entries = Object.entries(SERVICES).map(([name, service]) => [
     name,
-    pyFunction((args, keywords) => {
+    pyFunction((args, given) => {
+      // The options of resize are keywords in Python.
+      const options = name === "resize" && args.length === 4 ? args.pop() : undefined;
+      if (options !== undefined) checkKeys(options, RESIZE_OPTIONS, name);
+      const keywords = options ? { ...asKeywords(options), ...given } : given;
       // An optional argument left undefined means its default, which None may not be.
       while (args.length && args.at(-1) === undefined) args.pop();
       return session.call(null, service, args, keywords);
@@ -89,5 +109,3 @@ export function createOps<Remote extends boolean>(session: Session): Ops<Remote>
   ]);
   return Object.freeze(Object.fromEntries(entries));
 }
-
-export { asKeywords } from "./calls.js";

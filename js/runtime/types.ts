@@ -4,7 +4,7 @@ import type { DataTypeLike, FormatLike } from "../tensor/dtypes.js";
 import type { MSTensor } from "../tensor/tensor.js";
 import type { PyModule, PyObject, PyValue } from "../wire/py-types.js";
 import type { Result } from "./calls.js";
-import type { ImageOptions, ImageSource } from "./images.js";
+import type { ImageOptions, ImageSource, ImageTensor } from "./images.js";
 import type { Ops } from "./ops.js";
 import type { RecordFields, RemoteTensorRecord, TensorRecord } from "./record.js";
 
@@ -74,7 +74,7 @@ export interface Methods<Remote extends boolean> extends Disposable {
    * An image as a model's input: by default RGB, NCHW and float32 from 0 to 1.
    * @example await rt.fromImage(photo, { size: { width: 224, height: 224 } })
    */
-  fromImage(source: ImageSource, options?: ImageOptions): Promise<MSTensor>;
+  fromImage(source: ImageSource, options?: ImageOptions): Promise<ImageTensor>;
   /** An image tensor as pixels for a canvas. */
   toImageData(
     tensor: MSTensor,

@@ -1,4 +1,4 @@
-import type { Bundle } from "../assets/locate.js";
+import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
 
 /** A message to or from Python: JSON, and the buffers that its nodes name by index. */
 export interface Packet {
@@ -24,6 +24,8 @@ export interface HeapArray {
 export interface Channel {
   /** Every reply is a promise. */
   readonly remote?: true;
+  /** Where the runtime's files are. */
+  readonly files: Manifest<RuntimeFile>;
   /** The packet's buffers are read before this returns. */
   call(request: Packet): Reply;
   /** A quicker `call`, for arguments that are all handles on tensors. */

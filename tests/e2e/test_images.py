@@ -5,11 +5,13 @@ import struct
 import subprocess
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from mstensor.ops.rgba import from_rgba
+from tests.e2e.conftest import checked
 from tests.paths import DIST, ROOT
 
 PHOTO = Image.open(ROOT / "web" / "samples" / "photo.jpg")
@@ -82,9 +84,9 @@ def assert_same(ours, theirs):
     np.testing.assert_array_equal(ours, theirs, strict=True)
 
 
-@pytest.fixture(params=["page_js", "worker_js"])
-def either_js(request, browser_name):
-    return request.getfixturevalue(request.param)
+@pytest.fixture(params=["snapshot", "worker"])
+def either_js(request, shared_tab):
+    yield from checked(shared_tab(request.param))
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -138,18 +140,14 @@ FILES = {
     "gamma": saved(TRANSLUCENT, pnginfo=linear_gamma()),
     "colour profile": saved(OPAQUE, "JPEG", icc_profile=swapped_primaries()),
     "progressive JPEG": saved(PHOTO, "JPEG", progressive=True),
+    "16 bits with alpha": sixteen_bit_png(np.asarray(TRANSLUCENT)),
+    "WebP with alpha": saved(TRANSLUCENT, "WEBP", exact=True, icc_profile=swapped_primaries()),
     "lossless WebP": saved(TRANSLUCENT, "WEBP", lossless=True, exact=True),
     "16 bits": sixteen_bit_png(np.asarray(OPAQUE.convert("RGBA"))),
     "GIF": saved(OPAQUE, "GIF"),
     "BMP": saved(OPAQUE, "BMP"),
     "wider than a texture": saved(TRANSLUCENT.resize((20_000, 2), Image.Resampling.NEAREST)),
 }
-
-
-@pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize("source", ["Blob", "img, loaded"])
-def test_files_decode_as_in_pillow(page_js, source, name):
-    assert_same(from_image(page_js, FILES[name], SOURCES[source]), pillow(FILES[name]))
 
 
 @pytest.mark.parametrize("resample", ["nearest", "bilinear", "bicubic"])
@@ -176,6 +174,22 @@ def test_resizing_equals_pillows(page_js, resample, channels, mode, size):
 def test_floats_have_the_desktops_bits(either_js, options):
     desktop = from_rgba(np.asarray(TRANSLUCENT), **options).numpy()
     assert_same(from_image(either_js, saved(TRANSLUCENT), options=options), desktop)
+
+
+def test_ops_resize_takes_options_and_tells_the_placement(either_js):
+    pixels = np.asarray(OPAQUE)
+    data, placement, error = either_js(
+        """using x = rt.tensor({ shape: [41, 63, 3], dtype: "uint8", data: unhex(bytes) });
+        using y = await rt.ops.resize(x, [21, 20], undefined, options);
+        const typo = await caught(() => rt.ops.resize(x, [2, 2], "nearest", { fitt: "cover" }));
+        return [hex(y.getData()), await rt.ops.placement(x, [21, 20], "contain"), typo];""",
+        bytes=pixels.tobytes().hex(),
+        options={"antialias": False, "fit": "contain", "pad": 114},
+    )
+    theirs = np.pad(cv2.resize(pixels, (21, 14)), [(3, 3), (0, 0), (0, 0)], constant_values=114)
+    assert bytes.fromhex(data) == theirs.tobytes()
+    assert (placement["scaleX"], placement["scaleY"], placement["top"]) == (1 / 3, 14 / 41, 3)
+    assert 'got "fitt"' in error["message"]
 
 
 def test_a_canvas_is_read_as_it_was_at_the_call(either_js):
@@ -241,14 +255,7 @@ def test_a_bitmap_that_has_lost_its_colours_names_the_remedy(page_js):
     assert 'premultiplyAlpha: "none"' in page_js(script, file=saved(TRANSLUCENT).hex())["message"]
 
 
-def test_an_img_of_16_bits_with_transparency_needs_its_file(page_js):
-    file = sixteen_bit_png(np.asarray(TRANSLUCENT))
-    error = page_js(f"{PRELUDE} return caught(() => rt.fromImage(img()));", file=file.hex())
-    assert "pass its file" in error["message"]
-    assert_same(from_image(page_js, file), pillow(file))
-
-
-def test_without_video_frames_transparency_is_an_error(page_js):
+def test_without_video_frames_only_a_webps_transparency_is_an_error(page_js):
     errors = page_js(
         """const { VideoFrame } = globalThis;
         delete globalThis.VideoFrame;
@@ -256,7 +263,7 @@ def test_without_video_frames_transparency_is_an_error(page_js):
         const errors = await Promise.all(files.map((file) => caught(() => read(file))));
         globalThis.VideoFrame = VideoFrame;
         return errors;""",
-        files=[saved(OPAQUE).hex(), saved(TRANSLUCENT).hex()],
+        files=[saved(TRANSLUCENT).hex(), FILES["lossless WebP"].hex()],
     )
     assert errors[0] is None
     assert "has transparency" in errors[1]["message"]

@@ -106,7 +106,7 @@ def test_resize_refuses_bad_arguments(arguments, error, message):
 @pytest.mark.parametrize(
     ("image", "error", "message"),
     [
-        (np.zeros((5, 6, 3), np.float32), TypeError, "uint8 pixels, got float32"),
+        (np.zeros((5, 6, 3), np.int32), TypeError, "uint8 pixels.*got int32"),
         (noise(5), ValueError, "rank 2, 3 or 4"),
         (noise(3, 8, 8), ValueError, "1, 3 or 4 channels.*read as HWC"),
         (noise(0, 8, 3), ValueError, "at least one pixel"),

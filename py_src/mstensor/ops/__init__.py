@@ -1,7 +1,8 @@
 """Operations on tensors. Each returns a new Tensor, which shares memory where it can."""
 
 from .casts import astype, from_sequence
-from .images import crop, normalize, resize, to_tensor
+from .fitting import Placement as Placement
+from .images import crop, normalize, placement, resize, to_tensor
 from .metadata import rename, reshape, to_format, with_format, with_quant_params
 from .quantisation import dequantize, quantize
 
@@ -11,6 +12,7 @@ __all__ = [
     "dequantize",
     "from_sequence",
     "normalize",
+    "placement",
     "quantize",
     "rename",
     "reshape",

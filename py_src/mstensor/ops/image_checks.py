@@ -7,7 +7,7 @@ import numpy as np
 
 from ..checks import check_image_rank, checked_integer, integers
 from ..dtypes import Array, Format, FormatLike, to_format
-from .resampling import METHODS
+from .taps import METHODS, Filter
 
 Size: TypeAlias = Sequence[int] | Mapping[str, int]
 PerChannel: TypeAlias = float | Sequence[float] | Array
@@ -22,25 +22,29 @@ def image_format(format: FormatLike, subject: str) -> Format:
     return member
 
 
-def inferred_format(shape: tuple[int, ...], subject: str, remedy: str) -> Format:
+def inferred_format(
+    shape: tuple[int, ...], subject: str, remedy: str, any_channels: bool = False
+) -> Format:
     """The layout of `[..., C, H, W]` or `[..., H, W, C]`, if only one of them can be meant."""
     first, last = shape[-3] in _CHANNEL_COUNTS, shape[-1] in _CHANNEL_COUNTS
-    if first and last:
+    if (first and last) or (any_channels and not first and not last):
         raise ValueError(f"{subject}: shape {shape} could be NCHW or NHWC; {remedy}")
     return Format.NCHW if first else Format.NHWC
 
 
-def image_layout(shape: tuple[int, ...], format: Format, subject: str) -> Format:
+def image_layout(
+    shape: tuple[int, ...], format: Format, subject: str, any_channels: bool = False
+) -> Format:
     """NCHW or NHWC, by label or else by shape. Without a batch axis, channels come last."""
     if format is Format.DEFAULT_FORMAT or (format is Format.HW and len(shape) == 2):
         if len(shape) == 4:
-            return inferred_format(shape, subject, "say which with with_format")
+            return inferred_format(shape, subject, "say which with with_format", any_channels)
         return Format.NHWC
     check_image_rank(image_format(format, subject), shape, subject)
     return format
 
 
-def as_planes(array: Array, layout: Format, subject: str) -> Array:
+def as_planes(array: Array, layout: Format, subject: str, any_channels: bool = False) -> Array:
     """A `[N, C, H, W]` view of an image of rank 2, 3 or 4."""
     if array.ndim not in (2, 3, 4):
         raise ValueError(f"{subject}: expected an image of rank 2, 3 or 4, got shape {array.shape}")
@@ -49,10 +53,11 @@ def as_planes(array: Array, layout: Format, subject: str) -> Array:
     else:
         batch = array if array.ndim == 4 else array[None]
         planes = batch if layout is Format.NCHW else batch.transpose(0, 3, 1, 2)
-    if planes.shape[1] not in _CHANNEL_COUNTS or 0 in planes.shape[2:]:
+    if 0 in planes.shape[1:] or not (any_channels or planes.shape[1] in _CHANNEL_COUNTS):
         axes = layout.name[-array.ndim :] if array.ndim > 2 else "HW"
+        channels = "1 or more" if any_channels else "1, 3 or 4"
         raise ValueError(
-            f"{subject}: expected an image of 1, 3 or 4 channels and at least one pixel, "
+            f"{subject}: expected an image of {channels} channels and at least one pixel, "
             f"got shape {array.shape}, read as {axes}"
         )
     return planes
@@ -75,14 +80,35 @@ def checked_size(size: Size, subject: str) -> tuple[int, int]:
     return sides[0], sides[1]
 
 
-def checked_method(resample: object, subject: str) -> str:
+def checked_filter(resample: object, antialias: object, subject: str) -> Filter:
     # An enum member counts by its name. Numbers do not: Pillow's 2 is bilinear, Ascend's bicubic.
     name = getattr(resample, "name", resample)
     if not isinstance(name, str) or name.lower() not in METHODS:
         raise ValueError(
             f"{subject}: expected resample to be one of {', '.join(METHODS)}; got {resample!r}"
         )
-    return name.lower()
+    if not isinstance(antialias, bool | np.bool_):
+        raise TypeError(f"{subject}: expected antialias to be true or false, got {antialias!r}")
+    return Filter(name.lower(), bool(antialias))
+
+
+def checked_pad(
+    pad: PerChannel | None, fit: str | None, channels: int, dtype: np.dtype[Any], subject: str
+) -> Array:
+    """Each channel's value in `dtype`, which must hold it."""
+    if pad is None:
+        return np.zeros(channels, dtype)
+    if fit is None:
+        raise TypeError(f'{subject}: pad fills the margins of a letterbox; add fit "contain"')
+    values = _per_channel(int(pad) if isinstance(pad, bool) else pad, "pad", channels, subject)
+    with np.errstate(all="ignore"):
+        cast = values.astype(dtype)
+    if dtype.kind != "f" and (cast != values).any():
+        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        raise ValueError(
+            f"{subject}: expected pad as whole numbers from {low} to {high}, got {pad!r}"
+        )
+    return cast
 
 
 def checked_window(planes: Array, subject: str, **window: int) -> Array:

@@ -1,0 +1,80 @@
+import type { Asset } from "../assets/locate.js";
+import { classOf, describe } from "../describe.js";
+import { draw, isOpaque, UNALTERED } from "./canvas.js";
+import { imgPixels } from "./elements.js";
+import { decodeFile, openFile } from "./files.js";
+import type { Pixels } from "./image-file.js";
+import { withStraightAlpha } from "./straight-alpha.js";
+
+/** What `fromImage` reads. It may come from another frame. */
+export type ImageSource =
+  | ImageData
+  | ImageBitmap
+  | HTMLCanvasElement
+  | OffscreenCanvas
+  | HTMLImageElement
+  | HTMLVideoElement
+  | VideoFrame
+  | Blob;
+
+/** An image's pixels, at its own size. What is not still loading is taken before this returns. */
+export function readPixels(source: ImageSource, pngDecoder: Asset): Pixels | Promise<Pixels> {
+  const kind = classOf(source);
+  if (kind === "ImageData") return source as ImageData;
+  if (typeof createImageBitmap === "undefined") {
+    throw new TypeError(
+      "fromImage needs a browser. In Node, decode the image with a library, put its pixels " +
+        "in a uint8 tensor, and use ops.resize, crop, toTensor and normalize",
+    );
+  }
+  switch (kind) {
+    case "HTMLCanvasElement":
+    case "OffscreenCanvas":
+      // A canvas holds no more than its own getImageData gives.
+      return draw(source as OffscreenCanvas);
+    case "ImageBitmap":
+      return exactly(
+        source as ImageBitmap,
+        'pass its file as a Blob, make it with { premultiplyAlpha: "none" }, or ',
+      );
+    case "VideoFrame": {
+      const frame = source as VideoFrame;
+      return frame.format?.includes("A") ? exactly(frame, "") : draw(frame);
+    }
+    case "HTMLVideoElement":
+      return videoPixels(source as HTMLVideoElement);
+    case "HTMLImageElement":
+      return imgPixels(source as HTMLImageElement, pngDecoder);
+    case "Blob":
+    case "File":
+      return blobPixels(source as Blob, pngDecoder);
+    default:
+      throw new TypeError(
+        "fromImage: expected an ImageData, ImageBitmap, VideoFrame, canvas, img, video or Blob, " +
+          `got ${describe(source)}`,
+      );
+  }
+}
+
+function exactly(source: ImageBitmap | VideoFrame, remedy: string): Pixels | Promise<Pixels> {
+  const drawn = draw(source);
+  return isOpaque(drawn) ? drawn : withStraightAlpha(source, drawn, remedy);
+}
+
+async function videoPixels(video: HTMLVideoElement): Promise<Pixels> {
+  const bitmap = await createImageBitmap(video, UNALTERED).catch((cause) => {
+    const fault = "the video has no frame yet; wait for its loadeddata event";
+    throw new Error(`fromImage: ${fault}`, { cause });
+  });
+  try {
+    return await exactly(bitmap, "");
+  } finally {
+    bitmap.close();
+  }
+}
+
+async function blobPixels(blob: Blob & { name?: string }, pngDecoder: Asset): Promise<Pixels> {
+  const { name, size, type } = blob;
+  const what = `${name ? describe(name) : "a Blob"} of ${size} bytes and type ${describe(type)}`;
+  return decodeFile(await openFile(blob, what), pngDecoder);
+}
