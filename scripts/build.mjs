@@ -1,8 +1,10 @@
 // Writes the npm package's part of dist/: the entry points, and the files that they fetch.
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { build } from "esbuild";
+import { readLibraries, remembered, split } from "./split_bundles.mjs";
 
 const ENTRY_POINTS = ["index", "worker", "interop", "ohos", "tizen"];
 const COMMON = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
@@ -32,28 +34,70 @@ async function versionOf(name) {
   return JSON.parse(await readFile(`node_modules/${name}/package.json`)).version;
 }
 
+function replaced(text, pattern, replacement) {
+  if (!pattern.test(text)) throw new Error(`Pyodide's code no longer has ${pattern}`);
+  return text.replace(pattern, replacement);
+}
+
+// js/pyodide-private/loader-hooks.ts and lifetime.ts say why.
 const loaderHooks = {
   name: "loader-hooks",
   setup({ onLoad }) {
     const hooks = JSON.stringify(resolve("js/pyodide-private/loader-hooks.ts"));
     onLoad({ filter: /pyodide\.mjs$/ }, async ({ path }) => ({
-      contents: `import { fetch, WebAssembly } from ${hooks};\n${await readFile(path, "utf8")}`,
+      contents: `import { fetch, process, WebAssembly } from ${hooks};\n${await readFile(path, "utf8")}`,
     }));
+    onLoad({ filter: /pyodide\.asm\.mjs$/ }, async ({ path }) => {
+      let text = await readFile(path, "utf8");
+      text = replaced(text, /globalThis\.process\b/g, "process");
+      text = replaced(
+        text,
+        /(globalThis\.)?addEventListener\("message",/g,
+        "Module.listenForMessages(",
+      );
+      text = replaced(text, /new MessageChannel\b/g, "Module.newMessageChannel()");
+      return { contents: `import { process } from ${hooks};\n${text}` };
+    });
   },
 };
 
-function manifests(byName) {
+/** The module "mstensor:runtime-files", for a script from which `folder` leads to dist/. */
+function manifest(files, folder = ".") {
   const row = ([name, { path, size }]) =>
-    `${name}: { path: "${path}", size: ${size}, url: new URL("./${path}", import.meta.url).href },`;
+    `${name}: { path: "${path}", size: ${size}, url: new URL("${folder}/${path}", import.meta.url).href },`;
   return {
-    name: "manifests",
+    name: "manifest",
     setup({ onResolve, onLoad }) {
       onResolve({ filter: /^mstensor:/ }, ({ path }) => ({ path, namespace: "manifest" }));
-      onLoad({ filter: /./, namespace: "manifest" }, ({ path }) => ({
-        contents: `export default {\n${Object.entries(byName[path]).map(row).join("\n")}\n};`,
+      onLoad({ filter: /./, namespace: "manifest" }, () => ({
+        contents: `export default {\n${Object.entries(files).map(row).join("\n")}\n};`,
       }));
     },
   };
+}
+
+async function emitPacks(libraries, start) {
+  const packs = {};
+  for (const [name, bytes] of Object.entries(await split(libraries, start))) {
+    packs[name] = await emitHashed(name.replace(/(.*)Rest/, "rest-$1"), "bin", bytes);
+  }
+  return packs;
+}
+
+/** Learns what a start reads from a real one, in Node. */
+async function traceStart(files, libraries) {
+  const [script, outfile] = ["scripts/trace_start.mjs", "build/trace_start.mjs"];
+  const code = [await readFile(script), await readFile("js/python/boot.ts")];
+  const inputs = [...code, ...libraries.map(({ stored }) => stored)];
+  const printed = await remembered("start", inputs, async () => {
+    const packs = await emitPacks(libraries, { paths: [], modules: [] });
+    const plugins = [manifest({ ...files, ...packs }, "../dist")];
+    await build({ ...COMMON, entryPoints: [script], external: ["node:*"], outfile, plugins });
+    const output = execFileSync(process.execPath, [outfile]);
+    for (const { path } of Object.values(packs)) await rm(`dist/${path}`);
+    return output;
+  });
+  return JSON.parse(printed);
 }
 
 await mkdir("dist", { recursive: true });
@@ -76,9 +120,6 @@ const runtimeFiles = {
     `pyodide-${await versionOf("pyodide")}/pyodide.asm.wasm`,
     await readFile("node_modules/pyodide/pyodide.asm.wasm"),
   ),
-  stdlib: await emitBundle("stdlib"),
-  numpy: await emitBundle("numpy"),
-  mstensor: await emitBundle("mstensor"),
   translator: await emitBundle("translator"),
   micropip: await emitBundle("micropip"),
   worker: await emitScript("python-worker", "js/worker/main.ts", { keepNames: true }),
@@ -95,12 +136,15 @@ const runtimeFiles = {
   ),
 };
 
+const libraries = await readLibraries();
+Object.assign(runtimeFiles, await emitPacks(libraries, await traceStart(runtimeFiles, libraries)));
+
 await build({
   ...COMMON,
   entryPoints: ENTRY_POINTS.map((name) => `js/${name}.ts`),
   outdir: "dist",
   splitting: true,
-  plugins: [manifests({ "mstensor:runtime-files": runtimeFiles })],
+  plugins: [manifest(runtimeFiles)],
 });
 await cp("build/types", "dist/types", { recursive: true });
 // So that Node takes the scripts for modules wherever the folder is copied.

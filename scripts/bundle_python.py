@@ -12,7 +12,6 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
-from importlib import metadata
 from importlib.util import cache_from_source
 from pathlib import Path
 
@@ -31,28 +30,10 @@ NUMPY_UNUSED = re.compile(
     r"/(tests|_examples|include|lib/pkgconfig|licenses|_pyinstaller)/|_tests\.cpython|/RECORD$"
     r"|^numpy/conftest\.py$|\.(pyi|pxd|a|c|h|rst|md)$"
 )
-# Bytecode compresses to nearly twice the size of its source. These are large and seldom imported,
-# so they stay source, which keeps the download below stock Pyodide's.
-KEPT_AS_SOURCE = re.compile(
-    r"^(_pyrepl|curses|dbm|html|http|multiprocessing|sqlite3|unittest|wsgiref|xml|xmlrpc"
-    r"|numpy/f2py|numpy/testing)/"
-    r"|^(_pydatetime|_pydecimal|_pyio|bdb|configparser|doctest|ftplib|imaplib|mailbox|optparse|pdb"
-    r"|pickletools|plistlib|pydoc|smtplib|trace|webbrowser|numpy/ma/testutils)\.py$"
-)
-# Inflating is much of a start, so these wait for their first use. A wrong entry only costs time.
-NOT_NEEDED_AT_START = re.compile(
-    r"^(email|compression/zstd|tomllib|zoneinfo|urllib/request|logging/(config|handlers)"
-    r"|argparse|cProfile|difflib|fractions|ipaddress|pickletools|profile|pstats|statistics|tarfile"
-    r"|numpy/(fft|ma|polynomial|random|linalg/lapack_lite|matlib|_typing/_add_docstring)"
-    r"|mstensor/(formats|tizen)|flatbuffers)\b|^mstensor/.*\.py$"
-)
 # The command line's modules, which no page runs.
 COMMAND_LINE = re.compile(
-    r"^mstensor/((check|declarations)/|(cli|report|testing|host_files|__main__)\.py)"
+    r"^mstensor/((check|declarations)/|(cli|report|testing|host_files|npx|__main__)\.py)"
 )
-ONNX_STUB = b"""def __getattr__(name):
-    raise AttributeError(f"onnx.{name}: mstensor ships only onnx.onnx_ml_pb2 for Pyodide")
-"""
 
 
 def unzipped(archive: Path) -> Files:
@@ -77,7 +58,7 @@ def bytecode(files: Files) -> Files:
 
 
 def as_bytecode(files: Files) -> Files:
-    compiled = bytecode({name: files[name] for name in files if not KEPT_AS_SOURCE.search(name)})
+    compiled = bytecode(files)
     others = {name: data for name, data in files.items() if name not in compiled}
     return others | {f"{name}c": data for name, data in compiled.items()}
 
@@ -87,18 +68,19 @@ def with_bytecode(files: Files) -> Files:
     return files | {cache_from_source(name): data for name, data in bytecode(files).items()}
 
 
-def packed(files: Files, folder: str) -> bytes:
-    """The form that js/python/bundles.ts reads, gzipped."""
+def packed(files: Files, folder: str, deflate_each: bool = True) -> bytes:
+    """A line of JSON with each file's stored and whole size by its path, and then their bytes."""
     stored = {
-        name: min(data, zlib.compress(data, 9, wbits=-15), key=len) if is_deferred(name) else data
+        name: min(data, zlib.compress(data, 9, wbits=-15), key=len) if deflate_each else data
         for name, data in sorted(files.items())
     }
     index = {f"/{folder}/{name}": [len(data), len(files[name])] for name, data in stored.items()}
-    return gzip.compress(b"".join([f"{json.dumps(index)}\n".encode(), *stored.values()]), mtime=0)
+    return b"".join([f"{json.dumps(index)}\n".encode(), *stored.values()])
 
 
-def is_deferred(name: str) -> bool:
-    return bool(KEPT_AS_SOURCE.search(name) or NOT_NEEDED_AT_START.search(name))
+def fetched_whole(files: Files) -> bytes:
+    """A bundle that no start needs any of, so that scripts/split_bundles.mjs leaves it alone."""
+    return gzip.compress(packed(with_bytecode(files), PACKAGE_FOLDER, deflate_each=False), mtime=0)
 
 
 def wheel(name: str) -> Files:
@@ -139,16 +121,11 @@ def mstensor() -> bytes:
 
 
 def translator() -> bytes:
-    # The rest of the onnx package needs native code that has no wasm build.
-    messages = "onnx/onnx_ml_pb2.py"
-    source = Path(str(metadata.distribution("onnx").locate_file(messages))).read_bytes()
-    onnx = {"onnx/__init__.py": ONNX_STUB, messages: source}
-    files = our_package(translator=True) | library("protobuf") | onnx
-    return packed(with_bytecode(files), PACKAGE_FOLDER)
+    return fetched_whole(our_package(translator=True))
 
 
 def micropip() -> bytes:
-    return packed(with_bytecode(library("micropip")), PACKAGE_FOLDER)
+    return fetched_whole(library("micropip"))
 
 
 BUNDLES: list[Callable[[], bytes]] = [stdlib, numpy, mstensor, translator, micropip]

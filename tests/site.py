@@ -1,8 +1,12 @@
 """A static server on loopback, for the browser tests and the benchmarks."""
 
+import functools
+import gzip
 import threading
+import time
 from contextlib import suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from tests.paths import DATA, DIST, PUBLIC, ROOT
@@ -39,8 +43,35 @@ class Site:
         return self
 
     def __exit__(self, *exception):
+        self.stop()
+
+    def stop(self):
         self._server.shutdown()
         self._server.server_close()
+
+
+class RemoteSite(Site):
+    """A site that gzips its files, behind one link with this speed and round-trip time."""
+
+    def __init__(self, megabits_a_second, latency, **options):
+        super().__init__(**options)
+        self._server.RequestHandlerClass = _RemoteHandler
+        self.latency = latency
+        self._seconds_a_byte = 8e-6 / megabits_a_second
+        self._free_at = 0
+        self._lock = threading.Lock()
+
+    def wait_for_link(self, size):
+        with self._lock:
+            # The slack makes up for sleeping too long.
+            start = max(self._free_at, time.monotonic() - 0.01)
+            self._free_at = due = start + size * self._seconds_a_byte
+        time.sleep(max(0, due - time.monotonic()))
+
+
+@functools.cache
+def gzipped(file):
+    return gzip.compress(file.read_bytes(), 6)
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -79,3 +110,25 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
+
+
+class _RemoteHandler(_Handler):
+    def do_GET(self):
+        site, file = self.server.site, Path(self.translate_path(self.path))
+        time.sleep(site.latency)
+        if not file.is_file():
+            super().do_GET()
+            return
+        site.requests.append(urlsplit(self.path).path)
+        is_packed = file.suffix in (".bin", ".whl", ".zip")
+        body = file.read_bytes() if is_packed else gzipped(file)
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(file))
+        self.send_header("Content-Length", str(len(body)))
+        if not is_packed:
+            self.send_header("Content-Encoding", "gzip")
+        self.end_headers()
+        for start in range(0, len(body), 16384):
+            chunk = body[start : start + 16384]
+            site.wait_for_link(len(chunk))
+            self.wfile.write(chunk)

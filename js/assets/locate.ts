@@ -1,9 +1,11 @@
 import { classOf, describe } from "../describe.js";
+import type { Pack } from "./packs.js";
 import { absoluteUrl } from "./platform.js";
 
-/** Gzipped folders of Python code. */
-export type Bundle = "stdlib" | "numpy" | "mstensor" | "translator" | "micropip";
-export type RuntimeFile = Bundle | "loader" | "wasm" | "worker" | "engine" | "engineWasm" | "png";
+/** Python code that is fetched on its first use. */
+export type Bundle = "translator" | "micropip";
+export type Script = "loader" | "worker" | "engine" | "png";
+export type RuntimeFile = Pack | Bundle | Script | "index" | "wasm" | "engineWasm";
 
 export interface Asset {
   /** Within `dist/`. It changes whenever the content does. */
@@ -27,11 +29,7 @@ export async function locate<Name extends string>(
     ]);
     return Object.fromEntries(await Promise.all(found));
   }
-  if (typeof assets !== "string" && classOf(assets) !== "URL") {
-    throw new TypeError(`assets: expected a URL, got ${describe(assets)}`);
-  }
-  const base = new URL(await absoluteUrl(assets));
-  base.pathname = base.pathname.replace(/\/?$/, "/");
+  const base = await locateFolder(assets, "assets");
   const moved = Object.entries<Asset>(manifest).map(([name, asset]) => [
     name,
     { ...asset, url: new URL(asset.path, base).href },
@@ -39,11 +37,34 @@ export async function locate<Name extends string>(
   return Object.fromEntries(moved);
 }
 
+/** The absolute URL, ending in a slash, of the folder that an option names. */
+export async function locateFolder(folder: string | URL, option: string): Promise<string> {
+  if (typeof folder !== "string" && classOf(folder) !== "URL") {
+    throw new TypeError(`${option}: expected a URL, got ${describe(folder)}`);
+  }
+  const url = new URL(await absoluteUrl(folder));
+  url.pathname = url.pathname.replace(/\/?$/, "/");
+  return new URL(".", url).href;
+}
+
 export function assetError({ url }: Asset, fault: string, cause?: unknown): Error {
+  return new Error(`mstensor could not load ${url}: ${fault}. ${remedyFor(url)}`, { cause });
+}
+
+function remedyFor(url: string): string {
   // Before version 8, Vite's development server moves a package's scripts away from its files.
-  const remedy = url.includes("/.vite/deps/")
-    ? 'Add `optimizeDeps: { exclude: ["mstensor"] }` to Vite\'s configuration'
-    : "Serve the files of the package's dist/ folder unchanged, and pass that folder's URL as " +
-      "`assets` if they are not beside the script";
-  return new Error(`mstensor could not load ${url}: ${fault}. ${remedy}`, { cause });
+  if (url.includes("/.vite/deps/")) {
+    return 'Add `optimizeDeps: { exclude: ["mstensor"] }` to Vite\'s configuration';
+  }
+  if (url.startsWith("file:///_next/")) {
+    return 'On the server, add `serverExternalPackages: ["mstensor"]` to Next.js\'s configuration';
+  }
+  const remedy =
+    "Serve the files of the package's dist/ folder unchanged, and pass that folder's URL as " +
+    "`assets` if they are not beside the script";
+  // A browser does not tell a script that this was its reason for refusing.
+  const isForeign = url.startsWith("http") && new URL(url).origin !== globalThis.origin;
+  return isForeign
+    ? `${remedy}. Another origin, as any is to a sandboxed frame, must send Access-Control-Allow-Origin`
+    : remedy;
 }

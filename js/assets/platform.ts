@@ -1,10 +1,17 @@
 // What differs between a browser and Node.
 import type * as Fs from "node:fs";
 import type * as Url from "node:url";
+import { classOf } from "../describe.js";
 
-// Pyodide's own test, since its loader must agree with ours.
+// Electron gives its pages and workers a `process`, and jsdom gives Node a `window`.
+const IN_BROWSER =
+  /^Window$|WorkerGlobalScope$/.test(classOf(globalThis)) && "isSecureContext" in globalThis;
+
 export const IN_NODE =
-  typeof process === "object" && !!process.versions?.node && !("browser" in process);
+  !IN_BROWSER &&
+  typeof process === "object" &&
+  !!process.versions?.node &&
+  !(process as { browser?: boolean }).browser;
 
 /** An import that bundlers leave alone. */
 export function importAtRunTime<Module>(specifier: string): Promise<Module> {
@@ -22,13 +29,19 @@ export async function absoluteUrl(place: string | URL): Promise<string> {
 }
 
 /** `fetch`, and in Node for file: URLs too. */
-export async function fetchAnywhere(url: string, signal?: AbortSignal): Promise<Response> {
-  if (!(IN_NODE && url.startsWith("file:"))) return fetch(url, { signal });
+export async function fetchAnywhere(url: string, init: RequestInit = {}): Promise<Response> {
+  if (!(IN_NODE && url.startsWith("file:"))) return fetch(url, init);
+  const signal = init.signal ?? undefined;
   return new Response(await (await nodeFs()).promises.readFile(new URL(url), { signal }));
 }
 
-/** A reader that blocks, for Python's `import`, which cannot wait. */
-export async function blockingReader(): Promise<(url: string) => Uint8Array> {
+export type BlockingReader = (url: string) => Uint8Array;
+
+/** A service worker has no request that blocks. */
+export const CAN_BLOCK = IN_NODE || typeof XMLHttpRequest === "function";
+
+/** A reader for Python's `import`, which cannot wait. */
+export async function blockingReader(): Promise<BlockingReader> {
   if (IN_NODE) {
     const { readFileSync } = await nodeFs();
     return (url) => readFileSync(new URL(url));
@@ -39,6 +52,17 @@ export async function blockingReader(): Promise<(url: string) => Uint8Array> {
     // A page may block only for text. This charset keeps each byte in a character's low bits.
     request.overrideMimeType("text/plain; charset=x-user-defined");
     request.send();
-    return Uint8Array.from(request.responseText, (character) => character.charCodeAt(0));
+    if (request.status >= 400) throw new Error(`the server answered ${request.status}`);
+    const text = request.responseText;
+    return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
   };
 }
+
+/** In hexadecimal. Needs HTTPS or localhost. */
+export async function sha256(content: Uint8Array | string): Promise<string> {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
+  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));

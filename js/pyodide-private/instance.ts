@@ -1,5 +1,9 @@
 import type { PyodideAPI } from "pyodide";
-import type { FileNode, FileSystem, Internals } from "./types.js";
+import type { Internals } from "./types.js";
+
+const LAST_TURNS_MS = 50;
+// Up to this delay, Pyodide takes the next turn without a timer.
+const IMMEDIATE_MS = 2;
 
 /** The view on the whole heap. Growth detaches it; ask again then. */
 export function heapOf(pyodide: PyodideAPI): Uint8Array {
@@ -43,16 +47,27 @@ export function onFatalError(pyodide: PyodideAPI, listener: (error: Error) => vo
 /** Keeps a task's `sys.exit` from being fatal, and a fatal error in a task from ending Node. */
 export function containEventLoop(pyodide: PyodideAPI): void {
   const { scheduleCallback } = (pyodide as unknown as Internals)._api;
+  const { signal } = (pyodide as unknown as Internals)._module.lifetime;
+  // A cancelled sleep leaves its timer, which would keep the heap until it is due.
+  const timers = new Set<ReturnType<typeof setTimeout>>();
+  signal.addEventListener("abort", () => timers.forEach(clearTimeout));
   const webloop = pyodide.pyimport("pyodide.webloop");
-  webloop.scheduleCallback = (callback: () => unknown, delay: number) =>
-    scheduleCallback(async () => {
+  webloop.scheduleCallback = (callback: () => unknown, delay = 0) => {
+    const turn = async () => {
       try {
         await callback();
       } catch (error) {
         // Those who wait have heard of it through `onFatalError`.
         if (!(error as { pyodide_fatal_error?: boolean }).pyodide_fatal_error) throw error;
       }
+    };
+    if (delay <= IMMEDIATE_MS && !signal.aborted) return scheduleCallback(turn, delay);
+    const timer = setTimeout(() => {
+      timers.delete(timer);
+      turn();
     }, delay);
+    timers.add(timer);
+  };
   // The task keeps the exception, for whoever awaits it.
   const loop = webloop.asyncio.get_event_loop();
   loop._system_exit_handler = loop._keyboard_interrupt_handler = () => {};
@@ -60,25 +75,12 @@ export function containEventLoop(pyodide: PyodideAPI): void {
   webloop.destroy();
 }
 
-/** Makes a file, much more quickly than `writeFile`. It keeps what `read` gives on first use. */
-export function createFile(
-  fs: PyodideAPI["FS"],
-  path: string,
-  size: number,
-  read: () => Uint8Array,
-): void {
-  const files = fs as unknown as FileSystem;
-  let node: FileNode;
-  try {
-    node = files.create(path);
-  } catch {
-    // An earlier runtime on the same Pyodide has put it there.
-    node = files.lookupPath(path).node;
-  }
-  let contents: Uint8Array | undefined;
-  node.usedBytes = size;
-  Object.defineProperty(node, "contents", {
-    get: () => (contents ??= read()),
-    set: (written) => (contents = written),
-  });
+/** Lets the page forget a Pyodide that we started, once its cancelled tasks have had their turns. */
+export function releaseFromPage(pyodide: PyodideAPI): void {
+  const { lifetime } = (pyodide as unknown as Internals)._module;
+  setTimeout(() => lifetime.abort(), LAST_TURNS_MS);
+}
+
+export function loadNativeModule(pyodide: PyodideAPI, path: string): Promise<void> {
+  return (pyodide as unknown as Internals)._api.loadDynlib(path);
 }

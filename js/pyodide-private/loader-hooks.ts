@@ -1,5 +1,9 @@
 // Pyodide's loader fetches its own files, with no progress, no abort, and a hang where one is
 // bad. The build binds that one module's `fetch` and `WebAssembly` to these, which hand it ours.
+import { IN_NODE } from "../assets/platform.js";
+
+/** Pyodide would take an Electron page for Node. The build gives it this `process` instead. */
+export const process = IN_NODE ? globalThis.process : undefined;
 
 export interface Supplied {
   ok: true;

@@ -4,15 +4,25 @@ import createModule from "pyodide/pyodide.asm.mjs";
 import lockFile from "pyodide/pyodide-lock.json";
 import type { Supply } from "../assets/parts.js";
 import { IN_NODE, nodeUrl } from "../assets/platform.js";
+import { giveLifetime } from "./lifetime.js";
 import { supplies } from "./loader-hooks.js";
 import { headerOf, withoutEmptyPages, writePages } from "./snapshot-pages.js";
-import type { EmscriptenModule } from "./types.js";
+import type { EmscriptenModule, Internals } from "./types.js";
+
+type Linked = Map<string, WebAssembly.Module>;
+
+/** A folder of Pyodide's packages, and its own list of them if it has one. */
+export interface Catalogue {
+  url: string;
+  lockFile?: object;
+}
 
 export interface StartPlan {
   /** Puts the files in, the standard library too, and gives the native modules to link at once. */
-  prepare(fs: PyodideAPI["FS"]): Promise<string[]>;
+  prepare(fs: PyodideAPI["FS"]): Promise<Linked | undefined>;
   /** "make", or the memory to restore, which need not be filled until `prepare` is done. */
   snapshot?: "make" | Uint8Array;
+  catalogue?: Catalogue;
 }
 
 // Our standard library is a folder, in place of the zip that the loader writes.
@@ -24,12 +34,13 @@ let starts = 0;
 /** Python's cycle collector is off in the result, since imports make no garbage worth its time. */
 export async function startPyodide(supply: Supply, plan: StartPlan): Promise<PyodideAPI> {
   const wasm = supply.get("wasm");
-  // Vite takes `new URL(path, import.meta.url)` for an asset, and would look for this folder.
-  const script = import.meta.url;
-  const indexURL = new URL(`start-${++starts}/`, script).href;
-  const paths = IN_NODE ? await nodePaths(supply) : { indexURL };
-  const memory = plan.snapshot === "make" ? undefined : plan.snapshot;
-  let libraries: string[] = [];
+  const indexURL = new URL(`start-${++starts}/`, supply.files.wasm.url).href;
+  const { catalogue } = plan;
+  const paths = IN_NODE ? await nodePaths(supply, catalogue) : { indexURL };
+  let memory = plan.snapshot === "make" ? undefined : plan.snapshot;
+  const isRestored = !!memory;
+  let libraries: Linked | undefined;
+  let lifetime: AbortController | undefined;
   // The loader only logs these failures, and then waits for ever or starts without its files.
   return new Promise<PyodideAPI>((resolve, reject) => {
     const fail = (error: unknown) => new Promise<never>(() => reject(error));
@@ -45,9 +56,9 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
     loadPyodide({
       ...paths,
       env: { PYTHONPATH: STDLIB },
-      lockFileContents: lockFile as never,
+      lockFileContents: (catalogue?.lockFile ?? lockFile) as never,
       // Only `packages` that name one of Pyodide's own builds are fetched from here.
-      packageBaseUrl: `https://cdn.jsdelivr.net/pyodide/v${version}/full/`,
+      packageBaseUrl: catalogue?.url ?? `https://cdn.jsdelivr.net/pyodide/v${version}/full/`,
       _makeSnapshot: plan.snapshot === "make",
       _loadSnapshot: memory && headerOf(memory),
       async fsInit(fs) {
@@ -55,11 +66,15 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
       },
       async createPyodideModule(settings: object) {
         const module = settings as EmscriptenModule;
+        giveLifetime(module);
+        lifetime = module.lifetime;
         module.onRuntimeInitialized = () => {
           try {
             module.FS.unlink(STDLIB_ZIP);
-            link(module, libraries);
+            if (libraries) link(module, libraries);
             if (memory) writePages(module, memory);
+            // Pyodide keeps these functions, and would keep the snapshot with them.
+            memory = plan.snapshot = undefined;
           } catch (error) {
             // Throwing from here would only be logged. Without Python, the rest fails at once.
             module.noInitialRun = true;
@@ -67,34 +82,50 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
           }
         };
         const created = await createModule(settings);
-        if (!memory) module._PyGC_Disable();
+        if (!isRestored) module._PyGC_Disable();
         return created;
       },
     }).then(resolve, reject);
-  }).finally(() => supplies.delete(indexURL));
+  })
+    .catch((error) => {
+      lifetime?.abort();
+      throw error;
+    })
+    .finally(() => supplies.delete(indexURL));
 }
 
 /** In Node the loader reads from disk itself, once we have found the files whole. */
-async function nodePaths(supply: Supply) {
+async function nodePaths(supply: Supply, catalogue: Catalogue | undefined) {
   const [{ fileURLToPath }] = await Promise.all([
     nodeUrl(),
     supply.get("wasm"),
-    supply.get("stdlib"),
+    supply.get("index"),
   ]);
+  const folder = catalogue?.url.startsWith("file:") && fileURLToPath(catalogue.url);
   return {
     indexURL: fileURLToPath(new URL(".", supply.files.wasm.url)),
-    stdLibURL: fileURLToPath(supply.files.stdlib.url),
-    packageCacheDir: "node_modules/.cache/mstensor",
+    // Any small file will do for the zip, which is deleted.
+    stdLibURL: fileURLToPath(supply.files.index.url),
+    packageCacheDir: folder || "node_modules/.cache/mstensor",
   };
 }
 
 // Pyodide's snapshots know nothing of native modules. Linking them before Python starts puts
 // their data and functions at the same addresses when making and when restoring.
-function link(module: EmscriptenModule, libraries: string[]): void {
+function link(module: EmscriptenModule, libraries: Linked): void {
   // An engine with wasm GC has one more entry than one without.
   const { length } = module.wasmTable;
   module.wasmTable.grow(Math.ceil((length + 1) / 64) * 64 - length);
-  for (const path of libraries) module.loadDynamicLibrary(path, { global: false, nodelete: true });
+  const flags = { global: false, nodelete: true };
+  for (const [path, compiled] of libraries) {
+    module.preloadedWasm[path] = module.loadWebAssemblyModule(compiled, flags, path);
+    module.loadDynamicLibrary(path, flags);
+  }
+}
+
+/** For a start with no snapshot, whose native modules may arrive while Python starts. */
+export function linkLate(pyodide: PyodideAPI, libraries: Linked): void {
+  link((pyodide as unknown as Internals)._module, libraries);
 }
 
 export function takeSnapshot(pyodide: PyodideAPI): Uint8Array<ArrayBuffer> {

@@ -6,18 +6,28 @@ export interface EmscriptenModule {
   FS: PyodideAPI["FS"];
   wasmTable: WebAssembly.Table;
   growMemory(size: number): void;
+  loadWebAssemblyModule(compiled: WebAssembly.Module, flags: object, path: string): object;
+  preloadedWasm: Record<string, object>;
   loadDynamicLibrary(path: string, flags: { global: boolean; nodelete: boolean }): void;
   _PyGC_Disable(): void;
   noInitialRun?: boolean;
   onRuntimeInitialized?: () => void;
+  // Ours, from lifetime.ts.
+  lifetime: AbortController;
+  listenForMessages(listener: (event: MessageEvent) => void, capture: boolean): void;
+  newMessageChannel(): MessageChannel;
 }
 
 export interface FileNode {
   usedBytes: number;
+  contents: Uint8Array | Record<string, FileNode>;
+  node_ops: { mknod(parent: FileNode, name: string, mode: number, device: number): FileNode };
 }
 
 export interface FileSystem {
-  create(path: string): FileNode;
+  root: FileNode;
+  ErrnoError: new (errno: number) => unknown;
+  mkdir(path: string): FileNode;
   lookupPath(path: string): { node: FileNode };
 }
 
@@ -25,6 +35,7 @@ export interface Internals {
   _module: EmscriptenModule;
   _api: {
     on_fatal?: (error: Error) => void;
+    loadDynlib(path: string): Promise<void>;
     scheduleCallback(callback: () => unknown, delay: number): void;
   };
 }

@@ -1,94 +1,171 @@
 // The ways to a Pyodide that can import NumPy and our package.
 import type { PyodideAPI } from "pyodide";
 import { importScript } from "../assets/download.js";
-import { START_UP_BUNDLES, START_UP_PARTS, type Supply } from "../assets/parts.js";
+import { PACKS, type Pack } from "../assets/packs.js";
+import type { Supply } from "../assets/parts.js";
+import { blockingReader, IN_NODE, sleep } from "../assets/platform.js";
 import { containEventLoop } from "../pyodide-private/instance.js";
 import type * as LoaderModule from "../pyodide-private/loader.js";
-import { mount, PACKAGE_FOLDER } from "./bundles.js";
-import { SnapshotStore, type StoredSnapshot } from "./snapshot-store.js";
+import { Files, mountFiles, PACKAGE_FOLDER } from "./files.js";
+import { redirect, STREAMS, toConsole } from "./output.js";
+import { run } from "./run.js";
+import { Store, type Stored, snapshotStore } from "./store.js";
 
 type Loader = typeof LoaderModule;
 
-// The native modules that `import numpy` needs. The others are linked when first imported.
-const LINKED_AT_START = /\/(_multiarray_umath|_umath_linalg)\.[^/]*\.so$/;
 // A worker's stack ends after 400 levels through `map` in optimised wasm, and that is fatal.
 const WORKER_RECURSION_LIMIT = 300;
+// If the standard library takes longer, the network is what the start waits for.
+const SLOW_NETWORK_MS = 300;
+
+// These go in once Pyodide has started, since it would wait for them in order to list its packages.
+const isMetadata = (path: string) => path.includes(".dist-info/");
+
+export interface BootOptions {
+  cache: boolean;
+  kernels: boolean;
+  catalogue?: LoaderModule.Catalogue;
+}
 
 export interface Booted {
   pyodide: PyodideAPI;
+  files: Files;
   restored: boolean;
+  /** The packs that this Pyodide may come to read. */
+  packs: readonly Pack[];
 }
 
-export async function boot(supply: Supply, cache: boolean): Promise<Booted> {
-  const store = cache && SnapshotStore.isAvailable() ? new SnapshotStore(supply.files) : undefined;
-  const [loader, stored] = await Promise.all([
-    importScript<Loader>(supply.files.loader),
-    store?.open(),
-  ]);
-  const discard = async () => {
-    // If a download failed or was aborted, that is the error, and the snapshot is not to blame.
-    await Promise.all(START_UP_PARTS.map((name) => supply.get(name)));
-    return store?.clear();
+export async function boot(supply: Supply, options: BootOptions): Promise<Booted> {
+  const store = options.cache && Store.isAvailable() ? snapshotStore(supply.files) : undefined;
+  const needed = Promise.all([supply.get("wasm"), supply.get("index")]);
+  const loader = importScript<Loader>(supply.files.loader);
+  const start = async () => {
+    const files = new Files(supply, await blockingReader());
+    const stored = await store?.open();
+    const discard = async () => {
+      // If a download failed or was aborted, that is the error, and the snapshot is not to blame.
+      await Promise.all([loader, needed, supply.get("linked")]);
+      return store?.clear();
+    };
+    const restored = stored && (await restore(loader, files, stored, options).catch(discard));
+    const pyodide = restored ?? (await startAfresh(loader, files, options));
+    return { pyodide, files, restored: !!restored, packs: PACKS };
   };
-  const restored = stored && (await restore(loader, supply, stored).catch(discard));
-  const pyodide = restored ?? (await startAfresh(loader, supply));
+  const [booted] = await Promise.all([start(), loader, needed]);
+  const { pyodide } = booted;
   // Or a package that depends on NumPy would bring Pyodide's own build in over ours.
   pyodide.loadedPackages.numpy = "mstensor";
   containEventLoop(pyodide);
-  if ("WorkerGlobalScope" in globalThis) {
-    run(pyodide, `import sys; sys.setrecursionlimit(${WORKER_RECURSION_LIMIT})`);
-  }
-  return { pyodide, restored: !!restored };
+  if (!IN_NODE) for (const stream of STREAMS) redirect(pyodide, stream, toConsole(stream));
+  const recursionLimit = "WorkerGlobalScope" in globalThis ? WORKER_RECURSION_LIMIT : 0;
+  finish(pyodide, booted.files, options.kernels, recursionLimit);
+  return booted;
 }
 
 /** Adds our package to a Pyodide that the page already has, and NumPy only if it has none. */
-export async function adopt(pyodide: PyodideAPI, supply: Supply): Promise<void> {
-  const ours = supply.get("mstensor");
-  if (!run(pyodide, "import importlib.util; importlib.util.find_spec('numpy') is not None")) {
-    // Our wheel suits every Pyodide with the same major version, which names its ABI.
-    const major = pyodide.version.split(".")[0];
-    if (supply.files.wasm.path.startsWith(`pyodide-${major}.`)) {
-      mount(pyodide.FS, await supply.get("numpy"));
-      pyodide.loadedPackages.numpy = "mstensor";
-    } else await pyodide.loadPackage("numpy", { messageCallback() {} });
-  }
-  mount(pyodide.FS, await ours);
+export async function adopt(
+  pyodide: PyodideAPI,
+  supply: Supply,
+  kernels: boolean,
+): Promise<Booted> {
+  const files = new Files(supply, await blockingReader());
+  const hasNumpy = run(
+    pyodide,
+    "import importlib.util; importlib.util.find_spec('numpy') is not None",
+  );
+  // Our wheel suits every Pyodide with the same major version, which names its ABI.
+  const major = pyodide.version.split(".")[0];
+  const addsNumpy = !hasNumpy && supply.files.wasm.path.startsWith(`pyodide-${major}.`);
+  const [index] = await Promise.all([
+    supply.get("index"),
+    files.prepare("mstensor"),
+    addsNumpy && files.prepare("numpy"),
+    (addsNumpy || kernels) && files.prepare("native"),
+    // Another version of Python cannot use our bytecode, and reads the source.
+    supply.get("mstensorRest"),
+    hasNumpy || addsNumpy || pyodide.loadPackage("numpy", { messageCallback() {} }),
+  ]);
+  const isOurs = (path: string) => path.startsWith(PACKAGE_FOLDER);
+  files.mount(pyodide.FS, index, (path) => isOurs(path) || (addsNumpy && /\/numpy[-/]/.test(path)));
+  if (addsNumpy) pyodide.loadedPackages.numpy = "mstensor";
   importPackage(pyodide);
+  // Another runtime on this Pyodide may have asked for them.
+  finish(pyodide, files, kernels || undefined, 0);
+  return { pyodide, files, restored: false, packs: addsNumpy ? ["numpyRest"] : [] };
 }
 
 /** Starts an interpreter that runs nothing of the user's, and stores its memory. */
 export async function makeSnapshot(supply: Supply): Promise<void> {
-  const loader = await importScript<Loader>(supply.files.loader);
-  const pyodide = await startAfresh(loader, supply, "make");
-  run(pyodide, "from mstensor.bridge import snapshot; snapshot.before_taking()");
-  await new SnapshotStore(supply.files).write(loader.takeSnapshot(pyodide));
+  const loader = importScript<Loader>(supply.files.loader);
+  const files = new Files(supply, await blockingReader());
+  const pyodide = await startAfresh(loader, files, { cache: true, kernels: true }, "make");
+  const { modules } = await supply.get("index");
+  run(pyodide, "from mstensor.bridge import snapshot; snapshot.before_taking(modules)", {
+    modules,
+  });
+  await snapshotStore(supply.files).write((await loader).takeSnapshot(pyodide));
 }
 
-async function startAfresh(loader: Loader, supply: Supply, snapshot?: "make"): Promise<PyodideAPI> {
-  const prepare = (fs: PyodideAPI["FS"]) => mountAll(fs, supply);
-  const pyodide = await loader.startPyodide(supply, { prepare, snapshot });
+async function startAfresh(
+  loading: Promise<Loader>,
+  files: Files,
+  { catalogue, kernels }: BootOptions,
+  snapshot?: "make",
+): Promise<PyodideAPI> {
+  const { supply } = files;
+  const stdlib = files.prepare("stdlib");
+  // On a slow network, Python's own files come first, and NumPy's while Python starts.
+  const turn = Promise.race([stdlib, sleep(SLOW_NETWORK_MS).then(() => supply.get("wasm"))]);
+  const later = turn.then(() =>
+    Promise.all([supply.get("linked"), files.prepare("numpy", "mstensor")]),
+  );
+  const starting = loading.then((loader) =>
+    loader.startPyodide(supply, {
+      snapshot,
+      catalogue,
+      async prepare(fs) {
+        files.mount(fs, await supply.get("index"), (path) => !isMetadata(path));
+        await stdlib;
+        return snapshot && supply.get("linked");
+      },
+    }),
+  );
+  const [pyodide, [linked]] = await Promise.all([starting, later]);
+  if (!snapshot) (await loading).linkLate(pyodide, linked);
+  // dlopen would copy each of these into the heap, though it is linked already.
+  const empty = Object.fromEntries([...linked.keys()].map((path) => [path, [0, 0]]));
+  mountFiles(pyodide.FS, empty as Record<string, [0, 0]>, () => new Uint8Array());
   importPackage(pyodide);
+  run(pyodide, "from mstensor.bridge import start; start.switch_kernels(kernels)", { kernels });
+  files.mount(
+    pyodide.FS,
+    await supply.get("index"),
+    (path) => linked.has(path) || isMetadata(path),
+  );
   // Frozen, the imported modules cost no later collection any time.
   run(pyodide, "import gc; gc.freeze(); gc.enable()");
   return pyodide;
 }
 
 async function restore(
-  loader: Loader,
-  supply: Supply,
-  stored: StoredSnapshot,
+  loading: Promise<Loader>,
+  files: Files,
+  stored: Stored,
+  { catalogue }: BootOptions,
 ): Promise<PyodideAPI> {
-  const pyodide = await loader.startPyodide(supply, {
-    snapshot: stored.memory,
-    prepare: async (fs) => (await Promise.all([mountAll(fs, supply), stored.verified]))[0],
+  const linked = files.supply.get("linked");
+  const pyodide = await (await loading).startPyodide(files.supply, {
+    snapshot: stored.bytes,
+    catalogue,
+    async prepare(fs) {
+      files.mount(fs, await files.supply.get("index"), (path) => !isMetadata(path));
+      await stored.verified;
+      return linked;
+    },
   });
+  files.mount(pyodide.FS, await files.supply.get("index"), isMetadata);
   run(pyodide, "from mstensor.bridge import snapshot; snapshot.after_restoring()");
   return pyodide;
-}
-
-async function mountAll(fs: PyodideAPI["FS"], supply: Supply): Promise<string[]> {
-  const mounted = START_UP_BUNDLES.map(async (name) => mount(fs, await supply.get(name)));
-  return (await Promise.all(mounted)).flat().filter((path) => LINKED_AT_START.test(path));
 }
 
 function importPackage(pyodide: PyodideAPI): void {
@@ -101,12 +178,11 @@ import mstensor.bridge.endpoint`,
   );
 }
 
-/** Runs in a namespace of its own, and leaves the page's globals alone. */
-function run(pyodide: PyodideAPI, code: string): unknown {
-  const globals = pyodide.toPy({});
+function finish(pyodide: PyodideAPI, files: Files, kernels: boolean | undefined, limit: number) {
+  const start = pyodide.pyimport("mstensor.bridge.start");
   try {
-    return pyodide.runPython(code, { globals });
+    start.finish(() => files.failure, kernels, limit);
   } finally {
-    globals.destroy();
+    start.destroy();
   }
 }

@@ -1,19 +1,24 @@
 // The JavaScript side of py_src/mstensor/bridge/host.py and endpoint.py.
-import { gunzipSync } from "fflate";
 import type { PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
-import { assetError, type Bundle, type Manifest, type RuntimeFile } from "../assets/locate.js";
-import type { Supply } from "../assets/parts.js";
+import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
 import { engineForPython } from "../engine/start.js";
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
-import { heapOf, mendHighAddresses, onFatalError } from "../pyodide-private/instance.js";
+import {
+  heapOf,
+  mendHighAddresses,
+  onFatalError,
+  releaseFromPage,
+} from "../pyodide-private/instance.js";
 import { readNdarray } from "../pyodide-private/ndarray.js";
+import { callSuspendable } from "../pyodide-private/suspendable.js";
 import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "../wire/packet.js";
-import { mount } from "./bundles.js";
+import type { Files } from "./files.js";
+import { captureImage, hasPackages, restoreImage } from "./installed.js";
+import { type Listener, redirect, type Stream } from "./output.js";
 
 export interface InterpreterOptions {
-  supply: Supply;
-  readBlocking(url: string): Uint8Array;
+  files: Files;
   /** Results are copied out rather than held, and handles count from this number. */
   byValueFrom?: number;
   /** The Pyodide is the page's own, and goes on after us. */
@@ -22,6 +27,8 @@ export interface InterpreterOptions {
 }
 
 class Deferred {
+  /** Python sets this, to have its `start` called. */
+  unstarted = false;
   resolve!: (reply: Packet | string) => void;
   reject!: (reason: Error) => void;
   readonly promise = new Promise<Packet | string>((resolve, reject) => {
@@ -32,10 +39,12 @@ class Deferred {
 
 interface Live {
   pyodide: PyodideAPI;
+  files: Files;
   bridge: PyProxy;
   call: PyCallable;
   callOnTensors: PyCallable;
   release: PyCallable;
+  start: PyCallable;
 }
 
 const NO_BYTES = new Uint8Array();
@@ -50,26 +59,25 @@ export class Interpreter implements Channel {
   /** A worker owns its arguments' buffers, and fresh memory is most of the cost of a copy. */
   #spare: Uint8Array | undefined;
   readonly #pending = new Set<Deferred>();
-  readonly #installed = new Set<Bundle>();
-  readonly #options: InterpreterOptions;
+  readonly #listeners = new Map<Stream, Set<Listener>>();
+  readonly #options: Omit<InterpreterOptions, "files">;
+  readonly files: Manifest<RuntimeFile>;
 
   constructor(pyodide: PyodideAPI, callbacks: CallbackTarget, options: InterpreterOptions) {
-    this.#options = options;
+    const { files, ...rest } = options;
+    this.#options = rest;
+    this.files = files.supply.files;
     const { byValueFrom } = options;
     mendHighAddresses(pyodide);
     const endpoint = pyodide.pyimport("mstensor.bridge.endpoint");
     const bridge = endpoint.Bridge(this.#host(callbacks), !!byValueFrom, byValueFrom ?? 1);
     endpoint.destroy();
-    const { call, call_on_tensors: callOnTensors, release } = bridge;
-    this.#live = { pyodide, bridge, call, callOnTensors, release };
+    const { call, call_on_tensors: callOnTensors, release, start } = bridge;
+    this.#live = { pyodide, files, bridge, call, callOnTensors, release, start };
     onFatalError(pyodide, (cause) => {
       const message = `Python crashed (${cause.message}); load() starts a new runtime`;
       this.#end(new RuntimeCrashedError(message, { cause }));
     });
-  }
-
-  get files(): Manifest<RuntimeFile> {
-    return this.#options.supply.files;
   }
 
   get pyodide(): PyodideAPI {
@@ -103,7 +111,33 @@ export class Interpreter implements Channel {
   }
 
   async install(bundle: Bundle): Promise<void> {
-    if (!this.#installed.has(bundle)) this.#mount(bundle, await this.#options.supply.get(bundle));
+    const { files } = this.#enter();
+    files.supply.held.set(
+      bundle,
+      files.supply.held.get(bundle) ?? (await files.supply.get(bundle)),
+    );
+    files.install(this.pyodide.FS, bundle);
+  }
+
+  hasPackages(): boolean {
+    return !!this.#options.isGuest || hasPackages(this.pyodide);
+  }
+
+  captureImage(): Uint8Array {
+    return captureImage(this.pyodide);
+  }
+
+  restoreImage(image: Uint8Array): Promise<void> {
+    return restoreImage(this.pyodide, image);
+  }
+
+  /** Gives `listener` what Python writes to `stream`, which then no longer goes to the console. */
+  listen(stream: Stream, listener: Listener): void {
+    const listeners = this.#listeners.get(stream) ?? new Set();
+    this.#listeners.set(stream, listeners.add(listener));
+    redirect(this.pyodide, stream, (text) => {
+      for (const each of listeners) each(text);
+    });
   }
 
   dispose(): void {
@@ -119,12 +153,7 @@ export class Interpreter implements Channel {
     throw this.#ending;
   }
 
-  #mount(bundle: Bundle, bytes: Uint8Array): void {
-    mount(this.pyodide.FS, bytes);
-    this.#installed.add(bundle);
-  }
-
-  #run(entry: PyCallable, ...args: unknown[]): unknown {
+  #run(entry: (...args: unknown[]) => unknown, ...args: unknown[]): unknown {
     let reply: unknown;
     try {
       reply = entry(...args);
@@ -140,16 +169,28 @@ export class Interpreter implements Channel {
 
   #reply(reply: unknown): Reply {
     if (!(reply instanceof Deferred)) return asPacket(reply as Packet | string);
+    if (reply.unstarted) {
+      const { pyodide, start } = this.#enter();
+      this.#run(() => callSuspendable(pyodide, start));
+    }
     return reply.promise.then(asPacket).finally(() => this.#pending.delete(reply));
   }
 
   #end(reason: Error): void {
     if (this.#ending) return;
+    const { pyodide } = this.#enter();
+    if (!this.#options.isGuest) releaseFromPage(pyodide);
+    else if (reason instanceof DisposedError) {
+      for (const stream of this.#listeners.keys()) redirect(pyodide, stream);
+    }
+    // Until it is read as text, an error's stack holds its functions, and through them the heap.
+    void [reason.stack, (reason.cause as Error | undefined)?.stack];
     this.#ending = reason;
     this.#live = undefined;
     this.#heap = NO_BYTES;
     this.#words = new Uint32Array();
     for (const deferred of this.#pending) deferred.reject(reason);
+    this.#pending.clear();
     this.#options.onEnd(reason);
   }
 
@@ -200,14 +241,8 @@ export class Interpreter implements Channel {
         if (this.#ending) throw this.#ending.cause ?? this.#ending;
       },
       forget: (callback: number) => callbacks.forget(callback),
-      start_engine: () => engineForPython(this.#options.supply.files, () => this.heap()),
-      install: (bundle: Bundle) => {
-        if (this.#installed.has(bundle)) return;
-        const asset = this.#options.supply.files[bundle];
-        const gzipped = this.#options.readBlocking(asset.url);
-        if (gzipped.length !== asset.size) throw assetError(asset, "it is missing or damaged");
-        this.#mount(bundle, gunzipSync(gzipped));
-      },
+      start_engine: () => engineForPython(this.files, () => this.heap()),
+      install: (bundle: Bundle) => this.#enter().files.install(this.pyodide.FS, bundle),
     };
   }
 }

@@ -1,6 +1,7 @@
 import type { Progress } from "../assets/parts.js";
 import type { Bytes } from "../tensor/bytes.js";
 
+/** How Python starts, on this thread or in a worker. */
 export interface SpawnOptions {
   /** The URL of the folder that holds the files of `dist/`. By default, that of this script. */
   assets?: string | URL;
@@ -8,14 +9,25 @@ export interface SpawnOptions {
   packages?: readonly string[];
   /** The URL of a package index to use in place of PyPI. */
   packageIndex?: string | URL;
+  /** The URL of a folder with your copy of Pyodide's packages, such as SciPy, in place of its CDN. */
+  packageBaseUrl?: string | URL;
   /** Text or bytes by relative path, put in the working directory and on `sys.path`. */
   files?: Readonly<Record<string, string | Bytes>>;
   /** With false, nothing is read from or stored in the browser's cache storage. */
   cache?: boolean;
+  /** Whether NumPy runs on our SIMD kernels. By default it does, unless the Pyodide is your own. */
+  kernels?: boolean;
+  /** Hears how far the downloads that the start waits for have come. */
   onProgress?: (progress: Progress) => void;
+  /** Gets what Python prints, newlines included, in place of the console. */
+  onStdout?: (text: string) => void;
+  /** Gets Python's warnings and whatever else it writes to stderr, in place of the console. */
+  onStderr?: (text: string) => void;
+  /** Aborts the start. It has no effect afterwards. */
   signal?: AbortSignal;
 }
 
+/** How Python starts on this thread. */
 export interface LoadOptions extends SpawnOptions {
   /** A Pyodide that the page already has. Its NumPy is kept. */
   pyodide?: object;

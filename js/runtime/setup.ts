@@ -1,52 +1,53 @@
 // The options of `load` and `spawn` that put the user's code into an interpreter.
-import { absoluteUrl, fetchAnywhere } from "../assets/platform.js";
+import type { Parts } from "../assets/parts.js";
 import { checkKeys, describe } from "../describe.js";
-import type { Channel } from "../wire/packet.js";
+import type { Catalogue } from "../pyodide-private/loader.js";
 import type { Session } from "../wire/session.js";
-import type { SpawnOptions } from "./options.js";
+import type { SetupTarget } from "../worker/protocol.js";
+import type { LoadOptions } from "./options.js";
+import { planPackages } from "./packages.js";
 
-const OPTIONS = ["assets", "packages", "packageIndex", "files", "cache", "onProgress", "signal"];
+const TYPES = {
+  kernels: "boolean",
+  shared: "boolean",
+  onStdout: "function",
+  onStderr: "function",
+} as const;
+const OPTIONS = [
+  ...["assets", "packages", "packageIndex", "packageBaseUrl", "files", "cache", "kernels"],
+  ...["onProgress", "onStdout", "onStderr", "signal"],
+];
 
-export type Setup = (channel: Pick<Channel, "call" | "install">) => Promise<void>;
+export type Setup = (session: Session, target: SetupTarget) => Promise<void>;
 
-export function checkOptions(options: SpawnOptions, subject: string, ...extra: string[]): void {
+export function checkOptions(options: LoadOptions, subject: string, ...extra: string[]): void {
   checkKeys(options, [...OPTIONS, ...extra], subject);
   const { packages = [], files = {} } = options;
   if (!Array.isArray(packages) || packages.some((each) => typeof each !== "string")) {
     throw new TypeError(`packages: expected an array of strings, got ${describe(packages)}`);
   }
   checkKeys(files, Object.keys(files ?? {}), "files");
+  for (const [name, type] of Object.entries(TYPES)) {
+    const value = options[name as keyof typeof TYPES];
+    if (value !== undefined && typeof value !== type) {
+      throw new TypeError(`${name}: expected a ${type}, got ${describe(value)}`);
+    }
+  }
   options.signal?.throwIfAborted();
 }
 
 /** The steps as a function, since a worker repeats them at each restart. */
-export async function planSetup(session: Session, options: SpawnOptions): Promise<Setup> {
-  const { files, packages = [], packageIndex } = options;
-  const requests = files ? [session.request(null, "write_files", [structuredClone(files)])] : [];
-  if (packages.length) {
-    const index = packageIndex && (await absoluteUrl(packageIndex));
-    const sources = await Promise.all(packages.map(packageSource));
-    requests.push(session.request(null, "install_packages", [sources, index]));
-  }
-  return async (channel) => {
-    if (packages.length) await channel.install("micropip");
-    for (const request of requests) session.read(await channel.call(request));
+export async function planSetup(
+  supply: Parts,
+  options: LoadOptions,
+  catalogue: Catalogue | undefined,
+): Promise<Setup> {
+  const files = options.files && structuredClone(options.files);
+  const install = options.packages?.length && (await planPackages(supply, options, catalogue));
+  return async (session, target) => {
+    if (files) session.read(await target.call(session.request(null, "write_files", [files])));
+    if (install) await install(session, target, !!session.channel.remote);
   };
-}
-
-/** A name as it is; a wheel's name and bytes, so that a restart need not fetch it again. */
-async function packageSource(requirement: string): Promise<string | [string, ArrayBuffer]> {
-  if (!/^\S+\.whl([?#].*)?$/.test(requirement)) return requirement;
-  const url = await absoluteUrl(requirement);
-  try {
-    const response = await fetchAnywhere(url);
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    const bytes = await response.arrayBuffer();
-    if (new TextDecoder().decode(bytes.slice(0, 2)) !== "PK") throw new Error("it is not a wheel");
-    return [new URL(url).pathname, bytes];
-  } catch (cause) {
-    throw new Error(`packages: could not load ${url}: ${(cause as Error).message}`, { cause });
-  }
 }
 
 /** Rejects as soon as `signal` aborts, even where `work` cannot stop. */

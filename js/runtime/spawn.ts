@@ -1,6 +1,7 @@
 import runtimeFiles from "mstensor:runtime-files";
 import { locate } from "../assets/locate.js";
-import { Parts, START_UP_PARTS } from "../assets/parts.js";
+import { PACKS } from "../assets/packs.js";
+import { Parts, START_UP_FILES } from "../assets/parts.js";
 import { disposeWith } from "../disposal.js";
 import { DisposedError } from "../errors.js";
 import { createTensor } from "../tensor/create.js";
@@ -10,6 +11,7 @@ import { Session } from "../wire/session.js";
 import { WorkerChannel } from "../worker/channel.js";
 import { sharedMethods } from "./methods.js";
 import type { SpawnOptions } from "./options.js";
+import { locateCatalogue } from "./packages.js";
 import { abortable, checkOptions, planSetup } from "./setup.js";
 import type { Stats, WorkerRuntime } from "./types.js";
 
@@ -17,40 +19,47 @@ import type { Stats, WorkerRuntime } from "./types.js";
 export async function spawn(options: SpawnOptions = {}): Promise<WorkerRuntime> {
   checkOptions(options, "spawn");
   if (typeof Worker === "undefined") {
-    throw new Error("spawn needs a browser's Worker; in Node, call load() in a worker thread");
+    throw new Error(
+      "spawn needs a browser's Worker; in Node, call load() in a worker thread, and from a service worker, message a page that does",
+    );
   }
-  const { signal, onProgress, cache = true } = options;
-  const stop = new AbortController();
-  const supply = new Parts(await locate(runtimeFiles, options.assets), stop.signal, onProgress);
+  const { signal, onProgress, onStdout, onStderr, cache = true, kernels = true } = options;
+  const supply = new Parts(await locate(runtimeFiles, options.assets), START_UP_FILES, onProgress);
+  const catalogue = locateCatalogue(options);
+  const setUp = catalogue.then((found) => planSetup(supply, options, found));
+  const workerOptions = catalogue.then((found) => ({ cache, kernels, catalogue: found }));
   const session: Session<WorkerChannel> = new Session(
     (callbacks) =>
       new WorkerChannel(callbacks, {
         supply,
-        cache,
-        prepare: async (channel) => (await setUp)(channel),
+        options: workerOptions,
+        listeners: { stdout: onStdout, stderr: onStderr },
+        prepare: async (target) => (await setUp)(session, target),
         forgetCallbacks: () => session.callbacks.clear(),
       }),
   );
-  const setUp = planSetup(session, options);
   const runtime = createWorkerRuntime(session);
   try {
-    const downloads = START_UP_PARTS.map((name) => supply.get(name));
-    await abortable(Promise.all([setUp, session.channel.ready(), ...downloads]), signal);
+    // Every start needs these, so they come while the worker's script does.
+    const downloads = [supply.get("wasm"), supply.get("index")];
+    const steps = [setUp, workerOptions, session.channel.ready(), ...downloads];
+    await abortable(Promise.all(steps), signal);
   } catch (error) {
-    stop.abort();
     runtime.terminate();
     throw error;
   }
-  supply.detach();
+  await supply.finishStart([...PACKS, "worker"]);
   return runtime;
 }
 
 function createWorkerRuntime(session: Session<WorkerChannel>): WorkerRuntime {
   const { channel } = session;
   const reloadable = (service: string) => async (argument: string) => {
+    const started = performance.now();
     const module = (await session.service(service, argument)) as PyObject;
     const { id } = handleOf(module) as Handle;
-    channel.modules.set(id, session.request(null, "restore_module", [id, service, argument]));
+    const request = session.request(null, "restore_module", [id, service, argument]);
+    channel.modules.set(id, { request, milliseconds: performance.now() - started });
     return module;
   };
   const terminate = () =>

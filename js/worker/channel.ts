@@ -1,35 +1,55 @@
 import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
-import type { Supply } from "../assets/parts.js";
+import type { Parts } from "../assets/parts.js";
 import { RuntimeCrashedError } from "../errors.js";
+import type { Listener, Stream } from "../python/output.js";
 import type { CallbackTarget, Channel, Packet } from "../wire/packet.js";
-import { snapshotInBackground } from "./background-snapshot.js";
-import { copied, moved } from "./protocol.js";
+import { snapshotInBackground } from "./background.js";
+import { copied, moved, type SetupTarget, type WorkerOptions } from "./protocol.js";
 import { Thread } from "./thread.js";
 
 // Each worker numbers its handles in a range of its own, so an old handle never names a new value.
 const HANDLES_PER_WORKER = 2 ** 36;
+// A module counts as hung once it has taken this much longer than the first time.
+const HUNG = { times: 5, plusMs: 5000 };
 
 export interface WorkerSetup {
-  supply: Supply;
-  cache: boolean;
+  supply: Parts;
+  options: Promise<Omit<WorkerOptions, "firstHandle" | "heard">>;
+  listeners: Record<Stream, Listener | undefined>;
   /** Runs in each new worker, before any call. */
-  prepare(channel: Pick<Channel, "call" | "install">): Promise<void>;
+  prepare(target: SetupTarget): Promise<void>;
   /** The callbacks that the old worker held. */
   forgetCallbacks(): void;
 }
 
+/** What brings a module back in a new worker. */
+export interface Reload {
+  request: Packet;
+  /** How long its first run took. */
+  milliseconds: number;
+}
+
+type Request<T> = Parameters<typeof Thread.prototype.ask<T>>[0];
+
+/** One start, or restart, and the worker that it gave. */
 interface Generation {
   thread: Thread;
   ready: Promise<void>;
+  isReady: boolean;
+  /** Resolves if the start is cancelled on its way. */
+  cancelled: Promise<void>;
+  cancel(): void;
 }
 
 /** Python in a worker, which is replaced when it is cancelled or crashes. */
 export class WorkerChannel implements Channel {
   readonly remote = true;
-  /** By handle, the requests that bring modules back in a new worker. */
-  readonly modules = new Map<number, Packet>();
+  /** By handle. */
+  readonly modules = new Map<number, Reload>();
   readonly #callbacks: CallbackTarget;
   readonly #setup: WorkerSetup;
+  /** Rejects the calls that wait for a start. */
+  readonly #waiting = new Set<(reason: Error) => void>();
   #current: Generation | undefined;
   #starts = 0;
   #ending: Error | undefined;
@@ -37,6 +57,9 @@ export class WorkerChannel implements Channel {
   constructor(callbacks: CallbackTarget, setup: WorkerSetup) {
     this.#callbacks = callbacks;
     this.#setup = setup;
+    setup.supply.onHeld = (name, bytes) => {
+      this.#current?.thread.ask((remote) => remote.hold(name, bytes)).catch(() => {});
+    };
   }
 
   get files(): Manifest<RuntimeFile> {
@@ -44,7 +67,7 @@ export class WorkerChannel implements Channel {
   }
 
   ready(): Promise<void> {
-    return this.#ask(async () => {});
+    return this.#ending ? Promise.reject(this.#ending) : this.#generation().ready;
   }
 
   call(request: Packet): Promise<Packet> {
@@ -62,12 +85,18 @@ export class WorkerChannel implements Channel {
 
   release(handle: number): void {
     this.modules.delete(handle);
-    if (this.#current?.thread.ended !== false) return;
-    this.#ask((remote) => remote.release(handle)).catch(() => {});
+    const current = this.#current;
+    current?.ready
+      .then(() => current.thread.ask((remote) => remote.release(handle)))
+      .catch(() => {});
   }
 
   restart(reason: Error): Promise<void> {
-    this.#stop(reason);
+    // A worker that is still starting has run no call, so it may go on.
+    const current = this.#current;
+    if (current?.isReady) current.thread.end(reason);
+    else current?.cancel();
+    this.#drop(reason);
     const restarted = this.ready();
     // Nobody has to wait for it: if it fails, so does the next call.
     restarted.catch(() => {});
@@ -75,64 +104,122 @@ export class WorkerChannel implements Channel {
   }
 
   terminate(reason: Error, afterwards: Error): void {
-    this.#ending ??= afterwards;
-    this.#stop(reason);
+    if (this.#ending) return;
+    this.#ending = afterwards;
+    this.#current?.thread.end(reason);
+    this.#drop(reason);
+    this.modules.clear();
+    this.#setup.supply.close();
   }
 
-  #stop(reason: Error): void {
-    this.#current?.thread.end(reason);
+  #drop(reason: Error): void {
+    for (const reject of this.#waiting) reject(reason);
+    this.#waiting.clear();
     this.#setup.forgetCallbacks();
   }
 
-  #ask<T>(request: Parameters<typeof Thread.prototype.ask<T>>[0]): Promise<T> {
+  #ask<T>(request: Request<T>): Promise<T> {
     if (this.#ending) return Promise.reject(this.#ending);
-    if (this.#current?.thread.ended !== false) this.#current = this.#start();
-    const { thread, ready } = this.#current;
-    return ready.then(() => thread.ask(request));
+    const generation = this.#generation();
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(reject);
+      generation.ready
+        .finally(() => this.#waiting.delete(reject) || Promise.reject())
+        .then(() => generation.thread.ask(request))
+        .then(resolve, reject);
+    });
   }
 
-  #start(): Generation {
-    let isReady = false;
+  #generation(): Generation {
+    if (this.#current?.thread.ended === false) return this.#current;
+    const generation = { isReady: false } as Generation;
+    generation.cancelled = new Promise((resolve) => (generation.cancel = resolve));
+    generation.ready = this.#start(generation);
+    generation.ready.catch((error) => generation.thread.end(error));
+    this.#current = generation;
+    return generation;
+  }
+
+  /** Starts again, without it, after each module that hangs. */
+  async #start(generation: Generation): Promise<void> {
+    do {
+      const abandoned = generation.thread;
+      generation.thread = this.#open(generation);
+      abandoned?.end(undefined);
+      await this.#boot(generation.thread);
+    } while (!(await this.#reloadModules(generation)));
+    generation.isReady = true;
+  }
+
+  #open(generation: Generation): Thread {
+    const { supply, listeners } = this.#setup;
     const crashed = (cause: string) => {
       if (thread.ended) return;
       const error = new RuntimeCrashedError(`Python crashed (${cause}); the worker restarts`);
       // A start that crashes is tried again by the next call, not in a loop.
-      if (isReady) this.restart(error);
-      else this.#stop(error);
+      if (generation.isReady) this.restart(error);
+      else {
+        thread.end(error);
+        this.#drop(error);
+      }
     };
-    const thread: Thread = new Thread(this.#setup.supply, {
+    const thread: Thread = new Thread(supply, {
       invoke: (callback, request) =>
         new Promise((resolve) => {
           if (thread.ended) return;
           this.#callbacks.invoke(callback, request, (reply) => resolve(moved(copied(reply))));
         }),
       forget: (callback) => this.#callbacks.forget(callback),
+      keep: (name) => supply.keep(name),
+      // Apart from Comlink, which would send a listener's error to the worker.
+      print: (stream, text) => queueMicrotask(() => listeners[stream]?.(text)),
       crashed,
     });
     thread.death().then(
       () => crashed("the worker died"),
       () => {},
     );
-    const ready = this.#boot(thread).then(() => {
-      isReady = true;
-    });
-    ready.catch((error) => thread.end(error));
-    return { thread, ready };
+    return thread;
   }
 
   async #boot(thread: Thread): Promise<void> {
-    const { supply, cache, prepare } = this.#setup;
-    const firstHandle = ++this.#starts * HANDLES_PER_WORKER;
-    const restored = await thread.ask((remote) => remote.start(supply.files, cache, firstHandle));
-    if (cache && !restored) snapshotInBackground(supply);
-    const call = (request: Packet) => thread.ask((remote) => remote.call(moved(copied(request))));
-    await prepare({ call, install: (bundle) => thread.ask((remote) => remote.install(bundle)) });
-    for (const [handle, request] of [...this.modules]) {
-      await call(request).catch((error) => {
-        // It hung until it was cancelled, or crashed, and would do so at every restart.
-        this.modules.delete(handle);
-        throw error;
+    const { supply, listeners, prepare } = this.#setup;
+    const options: WorkerOptions = {
+      ...(await thread.ask(() => this.#setup.options)),
+      firstHandle: ++this.#starts * HANDLES_PER_WORKER,
+      heard: { stdout: !!listeners.stdout, stderr: !!listeners.stderr },
+    };
+    const restored = await thread.ask((remote) => remote.start(supply.files, supply.held, options));
+    if (options.cache && !restored) snapshotInBackground(supply);
+    await thread.ask(() =>
+      prepare({
+        call: (request) => thread.ask((remote) => remote.call(moved(copied(request)))),
+        install: (bundle) => thread.ask((remote) => remote.install(bundle)),
+        hasPackages: () => thread.ask((remote) => remote.hasPackages()),
+        captureImage: () => thread.ask((remote) => remote.captureImage()),
+        restoreImage: (image) => thread.ask((remote) => remote.restoreImage(image)),
+      }),
+    );
+  }
+
+  /** False if a module hangs and the start has been cancelled. That module is given up. */
+  async #reloadModules({ thread, cancelled }: Generation): Promise<boolean> {
+    for (const [handle, { request, milliseconds }] of [...this.modules]) {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const overdue = new Promise((resolve) => {
+        timer = setTimeout(resolve, milliseconds * HUNG.times + HUNG.plusMs);
       });
+      let isBack = false;
+      try {
+        const reply = thread.ask((remote) => remote.call(moved(copied(request))));
+        isBack = !!(await Promise.race([reply, overdue.then(() => cancelled)]));
+      } finally {
+        clearTimeout(timer);
+        // It hung or crashed, and would do so at every restart.
+        if (!isBack) this.modules.delete(handle);
+      }
+      if (!isBack) return false;
     }
+    return true;
   }
 }

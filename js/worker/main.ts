@@ -1,15 +1,21 @@
 // The worker's script. It is built into one file, which users' bundlers copy and never open.
-import { type Endpoint, expose, wrap } from "comlink";
-import type { Manifest, RuntimeFile } from "../assets/locate.js";
+import { type Endpoint, expose, transfer, wrap } from "comlink";
+import { useKeeper } from "../assets/download.js";
+import type { Asset, Manifest, RuntimeFile } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
-import { blockingReader } from "../assets/platform.js";
 import { boot, makeSnapshot } from "../python/boot.js";
+import { compileImage } from "../python/installed.js";
 import { Interpreter } from "../python/interpreter.js";
+import { STREAMS } from "../python/output.js";
 import type { CallbackTarget } from "../wire/packet.js";
 import { moved, type PageSide, type WorkerSide } from "./protocol.js";
 
+const IN_WEBKIT =
+  /AppleWebKit/.test(navigator.userAgent) && !/Chrom(e|ium)\//.test(navigator.userAgent);
+
 const scope = self as Endpoint;
 const page = wrap<PageSide>(scope);
+const held: Supply["held"] = new Map();
 let interpreter: Interpreter;
 
 const callbacks: CallbackTarget = {
@@ -18,21 +24,45 @@ const callbacks: CallbackTarget = {
 };
 
 function supplyFromPage(files: Manifest<RuntimeFile>): Supply {
-  return { files, get: (name) => page.part(name) as Promise<never> };
+  const nameOf = ({ path }: Asset) =>
+    Object.keys(files).find((name) => files[name as RuntimeFile].path === path) as RuntimeFile;
+  useKeeper({
+    get: (asset) => page.part(nameOf(asset)),
+    keep: (asset) => void page.keep(nameOf(asset)),
+  });
+  const parts = new Map<string, Promise<unknown>>();
+  return {
+    files,
+    held,
+    get(name) {
+      const part = parts.get(name) ?? page.part(name);
+      // Only what a start asks for twice is kept: the rest is large, or may fail and be tried again.
+      if (name === "index" || name === "linked" || name === "wasm") parts.set(name, part);
+      return part as Promise<never>;
+    },
+  };
 }
 
+const movedBytes = (bytes: Uint8Array) => transfer(bytes, [bytes.buffer as ArrayBuffer]);
+
 const api: WorkerSide = {
-  async start(files, cache, firstHandle) {
-    const supply = supplyFromPage(files);
-    const { pyodide, restored } = await boot(supply, cache);
+  async start(manifest, arrived, options) {
+    for (const [name, bytes] of arrived) held.set(name, bytes);
+    const { pyodide, files, restored } = await boot(supplyFromPage(manifest), options);
+    // WebKit ends a worker only in JavaScript, which Python now enters every so often.
+    if (IN_WEBKIT) pyodide.setInterruptBuffer(new Int32Array(1));
     interpreter = new Interpreter(pyodide, callbacks, {
-      supply,
-      readBlocking: await blockingReader(),
-      byValueFrom: firstHandle,
+      files,
+      byValueFrom: options.firstHandle,
       onEnd: (reason) => void page.crashed((reason.cause as Error).message),
     });
+    for (const stream of STREAMS) {
+      if (options.heard[stream])
+        interpreter.listen(stream, (text) => void page.print(stream, text));
+    }
     return restored;
   },
+  hold: (name, bytes) => void held.set(name, bytes),
   holdLock: (name) =>
     new Promise((resolve, reject) => {
       navigator.locks.request(name, () => new Promise(() => resolve())).catch(reject);
@@ -41,9 +71,17 @@ const api: WorkerSide = {
   call: async (request) => moved(await interpreter.call(request)),
   release: (handle) => interpreter.release(handle),
   heapBytes: () => interpreter.heap().length,
+  hasPackages: () => interpreter.hasPackages(),
+  captureImage: () => movedBytes(interpreter.captureImage()),
+  restoreImage: (image) => interpreter.restoreImage(image),
   makeSnapshot: (files) => makeSnapshot(supplyFromPage(files)),
+  async compileImage(files, image) {
+    const { pyodide } = await boot(supplyFromPage(files), { cache: true, kernels: true });
+    return movedBytes(compileImage(pyodide, image));
+  },
 };
 
 // Python can reach this, and it fires no event.
 self.close = () => void page.crashed("the worker was closed");
 expose(api, scope);
+scope.postMessage("running");

@@ -1,30 +1,20 @@
 import runtimeFiles from "mstensor:runtime-files";
 import { expose, type Remote, wrap } from "comlink";
-import { assetError } from "../assets/locate.js";
-import type { Supply } from "../assets/parts.js";
+import { locate } from "../assets/locate.js";
+import type { Parts } from "../assets/parts.js";
+import { openWorker } from "./open.js";
 import type { PageSide, WorkerSide } from "./protocol.js";
 
 /** One worker, from its start to its end. No request outlives it. */
 export class Thread {
-  readonly #worker: Worker;
-  readonly #remote: Remote<WorkerSide>;
+  readonly #opening: Promise<Remote<WorkerSide>>;
   readonly #pending = new Set<(reason: unknown) => void>();
+  #worker: Worker | undefined;
   #ending: { reason: unknown } | undefined;
 
-  constructor(supply: Supply, page: Partial<PageSide> = {}) {
-    // A worker's script must have the page's origin, as this module has and `assets` may not.
-    const isOurs = new URL(supply.files.worker.url).origin === location.origin;
-    const script = (isOurs ? supply.files : runtimeFiles).worker;
-    this.#worker = new Worker(script.url, { type: "module", name: "mstensor" });
-    let hasSpoken = false;
-    this.#worker.addEventListener("message", () => (hasSpoken = true), { once: true });
-    this.#worker.onerror = (event) => {
-      // Once its script has run, a worker survives an uncaught exception.
-      if (hasSpoken) event.preventDefault();
-      else this.end(assetError(script, "it is missing, or may not run as a worker of this page"));
-    };
-    this.#remote = wrap<WorkerSide>(this.#worker);
-    expose({ ...page, part: (name) => supply.get(name) } satisfies Partial<PageSide>, this.#worker);
+  constructor(supply: Parts, page: Partial<PageSide> = {}) {
+    this.#opening = this.#open(supply, page);
+    this.#opening.catch((error) => this.end(error));
   }
 
   get ended(): boolean {
@@ -35,7 +25,8 @@ export class Thread {
     return new Promise((resolve, reject) => {
       if (this.#ending) throw this.#ending.reason;
       this.#pending.add(reject);
-      request(this.#remote)
+      this.#opening
+        .then(request)
         .then(resolve, reject)
         .finally(() => this.#pending.delete(reject));
     });
@@ -50,8 +41,23 @@ export class Thread {
 
   end(reason: unknown): void {
     this.#ending ??= { reason };
-    this.#worker.terminate();
+    this.#worker?.terminate();
     for (const reject of this.#pending) reject(reason);
     this.#pending.clear();
+  }
+
+  async #open(supply: Parts, page: Partial<PageSide>): Promise<Remote<WorkerSide>> {
+    // A script of the page's own origin needs no copy, which a policy might forbid.
+    const scripts = [supply.files.worker, (await locate(runtimeFiles, undefined)).worker];
+    const script = scripts.find(({ url }) => new URL(url).origin === globalThis.origin);
+    const kept = supply.has("worker") ? supply.get("worker") : undefined;
+    const worker = await openWorker(script ?? supply.files.worker, "mstensor", kept);
+    this.#worker = worker;
+    if (this.#ending) worker.terminate();
+    // A worker survives an uncaught exception.
+    worker.onerror = (event) => event.preventDefault();
+    const part: PageSide["part"] = (name) => supply.get(name);
+    expose({ keep() {}, ...page, part } satisfies Partial<PageSide>, worker);
+    return wrap<WorkerSide>(worker);
   }
 }

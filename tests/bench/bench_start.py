@@ -1,57 +1,72 @@
 """Time and bytes to the first NumPy result, beside stock Pyodide with the same NumPy wheel."""
 
-import gzip
+import os
 import statistics
+import subprocess
+import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
 from tests.paths import DIST, ROOT
 from tests.programs import chromium_options
-from tests.site import MOUNTS, Site
+from tests.site import MOUNTS, RemoteSite, Site, gzipped
 
-ROUNDS = 5
+ROUNDS = int(os.environ.get("ROUNDS", 3))
+CACHEABLE = {"Cache-Control": "max-age=86400"}
+PYDANTIC = ROOT / "build" / "pydantic"
 STOCK_PEER = "stock `loadPyodide`, `loadPackage`, `import numpy`"
 SOURCE = "import numpy as np\\ndef total(): return float(np.arange(10.0).sum())"
 OURS = f"""
     const {{ load }} = await import("/dist/index.js");
-    const result = (await (await load()).module("{SOURCE}")).total();"""
+    const result = (await (await load(options)).module("{SOURCE}")).total();"""
 STOCK = f"""
     const {{ loadPyodide }} = await import("/node_modules/pyodide/pyodide.mjs");
     const pyodide = await loadPyodide();
     await pyodide.loadPackage(new URL(wheel, location).href);
     const result = pyodide.runPython("{SOURCE}\\ntotal()");"""
-WAIT_FOR_SNAPSHOT = "async () => { await (await import('/tests/e2e/helpers.js')).snapshotStored() }"
+CANCEL = f"""
+    const worker = await (await import("/dist/worker.js")).spawn();
+    const py = await worker.module("{SOURCE}\\ndef spin():\\n    while True: pass");
+    py.spin().catch(() => {{}});
+    await new Promise((resolve) => setTimeout(resolve, 600));
+    start = performance.now();
+    worker.cancel();
+    const result = await py.total();"""
+SNAPSHOT_STORED = "async () => { await (await import('/tests/e2e/helpers.js')).snapshotStored() }"
+PACKAGES_STORED = "import('/tests/e2e/stored-packages.js').then((m) => m.packagesCompiled())"
 
 
-def visit(playwright, site, profile, script, then=None):
-    """Starts a browser on `profile`; gives the seconds to the result, and the files fetched."""
+def visit(playwright, site, profile, script, then=None, **options):
+    """Starts a browser on `profile`; gives the seconds to the result, and the files waited for."""
     wheel = next((ROOT / "build" / "wheels").glob("numpy-*.whl")).name
     with playwright.chromium.launch_persistent_context(profile, **chromium_options()) as context:
         page = context.new_page()
         page.goto(site.url)
         # The browser's own start-up is no part of either figure.
-        page.wait_for_timeout(1500)
-        site.requests.clear()
-        result, milliseconds = page.evaluate(
-            f"""async (wheel) => {{
-                const start = performance.now();
+        page.wait_for_timeout(1000)
+        result, milliseconds, urls = page.evaluate(
+            f"""async ([wheel, options]) => {{
+                let start = performance.now();
                 {script}
-                return [result, performance.now() - start];
+                const time = performance.now() - start;
+                return [result, time, performance.getEntriesByType("resource").map((e) => e.name)];
             }}""",
-            f"/build/wheels/{wheel}",
+            [f"/build/wheels/{wheel}", options],
         )
         assert result == 45
         if then:
             page.evaluate(then)
-        # Lets the browser write its caches.
-        page.wait_for_timeout(1500)
-        return milliseconds / 1000, {path for path in site.requests if "/tests/" not in path}
+            # Lets the browser write its caches.
+            page.wait_for_timeout(1000)
+        return milliseconds / 1000, {urlsplit(url).path for url in urls}
 
 
 def gzipped_megabytes(files):
-    return sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) / 1e6
+    return sum(len(gzipped(file)) for file in files) / 1e6
 
 
 def served(paths):
@@ -63,23 +78,71 @@ def served(paths):
     ]
 
 
+def serve_pydantic(site):
+    """Lists its wheels, and those that it needs, in an index on the site."""
+    if not any(PYDANTIC.glob("*.whl")):
+        target = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"]
+        download = [sys.executable, "-m", "pip", "download", "-q", "--only-binary=:all:"]
+        subprocess.run([*download, *target, "-d", PYDANTIC, "pydantic==2.14.4"], check=True)
+    for wheel in PYDANTIC.glob("*.whl"):
+        name = wheel.name.partition("-")[0].replace("_", "-")
+        link = f'<a href="{site.url}/build/pydantic/{wheel.name}">{wheel.name}</a>'
+        site.answers[f"/simple/{name}/"] = (200, "text/html", link.encode())
+    return {"packages": ["pydantic"], "packageIndex": f"{site.url}/simple"}
+
+
 def rows():
-    first, repeat, fetched = {OURS: [], STOCK: []}, {OURS: [], STOCK: []}, {}
-    with Site(headers={"Cache-Control": "max-age=86400"}) as site, sync_playwright() as playwright:
-        for _ in range(ROUNDS):
-            for script, then in ((OURS, WAIT_FOR_SNAPSHOT), (STOCK, None)):
-                with tempfile.TemporaryDirectory() as profile:
-                    seconds, fetched[script] = visit(playwright, site, profile, script, then)
-                    first[script].append(seconds)
-                    repeat[script].append(visit(playwright, site, profile, script)[0])
+    times, fetched = defaultdict(list), {}
+    with (
+        Site(headers=CACHEABLE) as site,
+        RemoteSite(20, 0.04, headers=CACHEABLE) as remote,
+        sync_playwright() as playwright,
+    ):
+        pydantic = serve_pydantic(site)
 
-    def medians(times):
-        return statistics.median(times[OURS]), statistics.median(times[STOCK])
+        def measure(name, *arguments, **options):
+            seconds, paths = visit(playwright, *arguments, **options)
+            times[name].append(seconds)
+            return paths
 
-    ours, stock = (gzipped_megabytes(served(fetched[script])) for script in (OURS, STOCK))
-    yield "first visit, to the first NumPy result", STOCK_PEER, *medians(first), "s", 1 / 3
-    yield "repeat visit, browser restarted", "stock, likewise", *medians(repeat), "s", 1 / 5
-    yield "gzipped download, first visit", "stock, likewise", ours, stock, "MB", 1
+        for turn in range(ROUNDS):
+            with tempfile.TemporaryDirectory() as profile:
+                fetched[OURS] = measure("first", site, profile, OURS, SNAPSHOT_STORED)
+                measure("repeat", site, profile, OURS)
+                measure("cancel", site, profile, CANCEL)
+                # Installing is slow, so one profile has all of these turns.
+                if turn == 0:
+                    visit(playwright, site, profile, OURS, PACKAGES_STORED, **pydantic)
+                    for _ in range(ROUNDS):
+                        measure("pydantic", site, profile, OURS, **pydantic)
+            with tempfile.TemporaryDirectory() as profile:
+                fetched[STOCK] = measure("stock first", site, profile, STOCK, "0")
+                measure("stock repeat", site, profile, STOCK)
+        megabytes = {script: gzipped_megabytes(served(fetched[script])) for script in fetched}
+        # The link sets most of this time, so once is enough.
+        for name, script in [("remote", OURS), ("stock remote", STOCK)]:
+            with tempfile.TemporaryDirectory() as profile:
+                measure(name, remote, profile, script)
+
+    median = {name: statistics.median(each) for name, each in times.items()}
+    ours, repeat = megabytes[OURS], median["repeat"]
+    yield (
+        "gzipped bytes that a first result waits for",
+        "stock",
+        ours,
+        megabytes[STOCK],
+        "MB",
+        7.5 / megabytes[STOCK],
+    )
+    for measured, name, target in [
+        ("first visit, to the first NumPy result", "first", 1 / 3.5),
+        ("first visit at 20 Mbit/s with 40 ms of latency", "remote", 1 / 2),
+        ("repeat visit, browser restarted", "repeat", 1 / 7),
+    ]:
+        yield measured, STOCK_PEER, median[name], median[f"stock {name}"], "s", target
+    yield "from `cancel()` to the next result", "our repeat visit", median["cancel"], repeat, "s", 1
+    added = median["pydantic"] - repeat
+    yield "what pydantic adds to a repeat visit", "our repeat visit", added, repeat, "s", 0.5
     tfjs = ROOT / "node_modules" / "@tensorflow"
     for peer, files in {
         "onnxruntime-web, wasm backend": DIST.glob("onnxruntime-*"),

@@ -26,10 +26,12 @@ def test_calls_share_one_runtime_and_progress_counts_bytes(visit, site):
         return [a === b && b === (await load()) && (await caches.keys()).length === 0, reports];"""
     )
     fetched = [path for path in site.requests if path.endswith((".bin", ".wasm"))]
-    total = sum((DIST / path.removeprefix("/dist/")).stat().st_size for path in fetched)
+    waited_for = [path for path in fetched if "/rest-" not in path]
+    total = sum((DIST / path.removeprefix("/dist/")).stat().st_size for path in waited_for)
     loaded = [report["loaded"] for report in reports]
     assert same
-    assert len(fetched) == len(set(fetched)) == 4
+    assert len(fetched) == len(set(fetched))
+    assert total < 13.5e6
     assert loaded == sorted(loaded)
     assert {report["total"] for report in reports} == {total} == {loaded[-1]}
 
@@ -162,20 +164,20 @@ def test_a_pages_own_pyodide(visit, site, has_numpy):
     assert not any("/dist/pyodide-" in path for path in site.requests)
 
 
-def serve_wheel(site, name, source, *requires):
+def serve_wheel(site, name, source, *requires, version="1.0"):
     """Puts a wheel on the site, and lists it in the site's package index."""
-    file, info = io.BytesIO(), f"{name}-1.0.dist-info"
+    file, info = io.BytesIO(), f"{name}-{version}.dist-info"
     needs = "".join(f"Requires-Dist: {each}\n" for each in requires)
     with zipfile.ZipFile(file, "w") as wheel:
         wheel.writestr(f"{name}.py", source)
         wheel.writestr(
-            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{needs}"
+            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}"
         )
         wheel.writestr(
             f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
         )
         wheel.writestr(f"{info}/RECORD", "")
-    filename = f"{name}-1.0-py3-none-any.whl"
+    filename = f"{name}-{version}-py3-none-any.whl"
     files = [{"filename": filename, "url": f"{site.url}/wheels/{filename}", "hashes": {}}]
     listing = json.dumps({"meta": {"api-version": "1.0"}, "name": name, "files": files}).encode()
     site.answers[f"/wheels/{filename}"] = (200, "application/octet-stream", file.getvalue())

@@ -115,3 +115,42 @@ def test_a_module_that_cannot_run_again_is_lost_alone(spare_tab):
     )
     assert (failed["name"], hung["name"], result) == ("DisposedError", "DisposedError", 1)
     assert "NameError" in failed["message"]
+
+
+def test_cancelling_on_each_keystroke_loses_no_module(spare_tab):
+    assert spare_tab(
+        """using rt = await spawn();
+        const py = await rt.module("import time; time.sleep(0.5)\\n" + source);
+        const names = new Set();
+        let restarted;
+        for (let key = 0; key < 40; key++) {
+            const call = caught(() => py.spin());
+            await sleep(60);
+            restarted = rt.cancel();
+            names.add((await call).name);
+        }
+        await restarted;
+        return [[...names], await py.bump()];""",
+        source=SPIN,
+    ) == [["AbortError"], 1]
+
+
+@pytest.mark.parametrize("any_spare_tab", ["webkit"], indirect=True)
+def test_a_spinning_worker_really_ends(any_spare_tab):
+    # A worker holds a lock for as long as it lives.
+    assert (
+        any_spare_tab(
+            """const rt = await spawn({ cache: false });
+        const py = await rt.module(source);
+        const workers = async () => (await navigator.locks.query()).held
+            .filter(({ name }) => name.startsWith("mstensor-worker-")).length;
+        const before = await workers();
+        caught(() => py.spin());
+        await sleep(300);
+        rt.terminate();
+        for (let round = 0; round < 100 && (await workers()) === before; round++) await sleep(100);
+        return before - (await workers());""",
+            source=SPIN,
+        )
+        == 1
+    )
