@@ -117,6 +117,7 @@ def numpy() -> bytes:
 
 def mstensor() -> bytes:
     files = our_package(translator=False) | library("flatbuffers")
+    files["mstensor/kernels/_simd.so"] = (ROOT / "build" / "kernels" / "_simd.so").read_bytes()
     return packed(with_bytecode(files), PACKAGE_FOLDER)
 
 

@@ -229,3 +229,41 @@ def test_an_apps_own_copy_of_pyodides_packages(spare_tab, site, start):
     assert result == 7
     assert "pillow" in failure["message"].lower()
     assert not any("numpy" in path for path in site.requests)
+
+
+# NumPy's own float32 `dot` adds in one scalar, and gives 9865 for this.
+HAS_KERNELS = """
+import numpy as np
+def has_kernels():
+    a = np.full(1_000_000, 0.1, np.float32)
+    return abs(float(a @ a) - 10000) < 1
+"""
+
+
+def test_every_start_has_the_kernels(any_js):
+    script = "using py = await rt.module(source); return await py.has_kernels()"
+    assert any_js(script, source=HAS_KERNELS) is True
+
+
+@pytest.mark.parametrize("start", ["load", "spawn"])
+def test_the_kernels_can_be_turned_off(spare_tab, start):
+    assert spare_tab(
+        f"""const has = async (options) => {{
+            const rt = await {start}(options);
+            await rt.cancel?.();
+            return (await rt.module(source)).has_kernels();
+        }};
+        return [await has({{ kernels: false }}), await has({{ kernels: false, cache: false }}),
+            await has({{}}), (await caught(() => {start}({{ kernels: "no" }}))).name];""",
+        source=HAS_KERNELS,
+    ) == [False, False, True, "TypeError"]
+
+
+def test_a_pages_own_pyodide_gets_the_kernels_on_request(visit):
+    assert visit()(
+        """const { loadPyodide } = await import("/node_modules/pyodide/pyodide.mjs");
+        const pyodide = await loadPyodide();
+        const has = async (options) => (await (await load(options)).module(source)).has_kernels();
+        return [await has({ pyodide }), await has({ pyodide, kernels: true })];""",
+        source=HAS_KERNELS,
+    ) == [False, True]

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader, SourcelessFileLoader
 
+from .. import kernels
+
 
 def finish(last_failure: Callable[[], str], use_kernels: bool | None, recursion_limit: int) -> None:
     """With None for `use_kernels`, or 0 for the limit, that stays as it is."""
@@ -16,7 +18,10 @@ def finish(last_failure: Callable[[], str], use_kernels: bool | None, recursion_
 
 
 def switch_kernels(on: bool) -> None:
-    """Put the SIMD kernels under NumPy, or take them away."""
+    if on:
+        kernels.install()
+    else:
+        kernels.uninstall()
 
 
 def _explain_failed_reads(last_failure: Callable[[], str]) -> None:
