@@ -21,6 +21,7 @@ Read: TypeAlias = Callable[[int], bytes | memoryview]
 
 # Larger pieces make the allocator fetch fresh pages for each, which doubles the time of an .npz.
 PIECE_BYTES = 2**18
+_LINE_END_BYTES = len(b"\r\n")
 _LENGTH_BYTES = {b"\1\0": 2, b"\2\0": 4, b"\3\0": 4}
 # NumPy's own reader hands the header to Python's parser, whose native recursion can kill Pyodide,
 # and allocates what the header claims. The header of an array of numbers is flat.
@@ -57,7 +58,7 @@ def read_npy(data: memoryview, name: str = "") -> list[Tensor | LeftOut]:
 
 def surplus(size: int, name: str) -> list[LeftOut]:
     """NumPy ignores what follows an array. More than a line's end may be lost data."""
-    if size <= len(b"\r\n"):
+    if size <= _LINE_END_BYTES:
         return []
     return [LeftOut(f"{size:,} bytes after {label(name)}", "its shape does not cover them")]
 
@@ -130,7 +131,7 @@ def _number_type(descr: str, count: int, available: int) -> np.dtype[Any] | None
             width = dtype.itemsize
             if is_platform_sized(descr):
                 # It had its writer's width, which only the length of the data can tell.
-                width = 4 if 0 < 4 * count == available else 8
+                width = 4 if count and available <= 4 * count + _LINE_END_BYTES else 8
             return np.dtype(f"{dtype.byteorder}{dtype.kind}{width}") if width <= 8 else None
     return None
 

@@ -199,7 +199,9 @@ def _parse(data: memoryview) -> TensorTable:
     # A record has no identifier, so these rules are all that tells it from other bytes.
     root = int.from_bytes(data[:4], "little")
     if not 4 <= root < len(data) or root % 4 or bytes(data[4:8]) == b"MSL2":
-        raise FormatError(f"expected a whole tensor record, got {preview(data)}")
+        raise FormatError(
+            f"expected a tensor record, got {preview(data)}: it is truncated or of another kind"
+        )
     return parse_tables([Table.root(data, "record")])[0]
 
 

@@ -62,7 +62,7 @@ def test_results_are_writable_copies(kind):
 def test_every_truncation_is_refused(kind):
     data = mstensor.write(PLAIN, kind=kind)
     for size in range(len(data.rstrip(b"\0") if kind == "record" else data)):
-        with pytest.raises(FormatError):
+        with pytest.raises(FormatError, match="truncated" if size else "empty"):
             mstensor.read(data[:size], kind=kind, **layout(kind))
 
 

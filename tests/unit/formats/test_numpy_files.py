@@ -83,7 +83,8 @@ def test_descriptors_that_numpy_takes(descr):
 def test_a_long_has_the_width_that_its_writer_gave_it(descr, stored):
     header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': (2, 3)}}"
     data = cases.npy_with_header(header, VALUES.astype(stored).tobytes())
-    assert_same(mstensor.read(data)[0].numpy(), VALUES.astype(stored))
+    for tail in (b"", b"\n"):
+        assert_same(mstensor.read(data + tail)[0].numpy(), VALUES.astype(stored))
 
 
 @pytest.mark.filterwarnings("error")
