@@ -11,16 +11,21 @@ may_install() {
   case "${INSTALL_SYSTEM_PACKAGES:-${CI:-}}" in true | 1) return 0 ;; esac
   return 1
 }
+absent() {
+  echo "This system does not offer Debian's $1." >&2
+  exit 3
+}
 from_debian() {
   if ! may_install; then
     echo "Install Debian's $1, or set INSTALL_SYSTEM_PACKAGES=1 to let the tests do so." >&2
     exit 3
   fi
-  command -v apt-get >/dev/null || exit 3
+  command -v apt-get >/dev/null || absent "$1"
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -qq >&2
-  apt-cache show "$1" 2>/dev/null | grep -q ^Version || exit 3
-  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1" >&2
+  apt-cache show "$1" 2>/dev/null | grep -q ^Version || absent "$1"
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 \
+    install -y -qq "$1" >&2
   command -v "${2:-$1}"
 }
 case "$1" in

@@ -2,6 +2,7 @@
 
 import fcntl
 import functools
+import os
 import subprocess
 
 import pytest
@@ -17,7 +18,9 @@ def program_path(name):
         fcntl.flock(script, fcntl.LOCK_EX)
         found = subprocess.run(command, cwd=ROOT, text=True, capture_output=True)
     problem = f"{name} is not installed. {found.stderr}"
-    if found.returncode == 3 and name != "chromium":
+    # In CI nobody reads the reasons for skips, and a whole browser could go untested.
+    is_optional = name != "chromium" and os.environ.get("CI") not in ("true", "1")
+    if found.returncode == 3 and is_optional:
         pytest.skip(problem)
     assert found.returncode == 0, problem
     return found.stdout.strip()
