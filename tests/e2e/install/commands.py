@@ -12,20 +12,35 @@ NODE_BIN = ROOT / "node_modules" / ".bin"
 _INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV")
 
 
+def _environment():
+    own = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return own | {"NEXT_TELEMETRY_DISABLED": "1"}
+
+
 def run(*command, cwd, input=None, **variables):
-    env = {name: value for name, value in os.environ.items() if name not in _INHERITED} | variables
+    env = _environment() | variables
     done = subprocess.run(command, cwd=cwd, env=env, input=input, capture_output=True, text=True)
     assert done.returncode == 0, f"{command} failed:\n{done.stdout}\n{done.stderr}"
     return done.stdout
 
 
+def npm_install(package, folder, **variables):
+    options = ["--no-audit", "--no-fund", "--prefer-offline"]
+    run("npm", "install", *options, package, cwd=folder, **variables)
+
+
 @contextmanager
-def vite_dev_server(folder):
+def server(*command, cwd):
+    """Runs a command that takes `--port`, and gives its URL."""
     port = free_port()
-    command = [NODE_BIN / "vite", "--host=127.0.0.1", f"--port={port}", "--strictPort"]
-    with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE) as server:
+    options = {"cwd": cwd, "env": _environment(), "stdin": subprocess.PIPE}
+    with subprocess.Popen([*command, f"--port={port}"], **options) as process:
         try:
-            wait_until_listening(server, port)
+            wait_until_listening(process, port)
             yield f"http://127.0.0.1:{port}/"
         finally:
-            server.terminate()
+            process.terminate()
+
+
+def vite_dev_server(folder):
+    return server(NODE_BIN / "vite", "--host=127.0.0.1", "--strictPort", cwd=folder)

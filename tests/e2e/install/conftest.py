@@ -3,20 +3,18 @@
 import os
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.e2e.install.commands import run
+from tests.e2e.install.commands import npm_install, run
 from tests.paths import ROOT
 
 
 def app_with(package, folder, **variables):
     """The files of app/, with `package` installed and nothing else."""
     shutil.copytree(Path(__file__).with_name("app"), folder, dirs_exist_ok=True)
-    options = ["--no-audit", "--no-fund", "--prefer-offline"]
-    run("npm", "install", *options, package, cwd=folder, **variables)
+    npm_install(package, folder, **variables)
     return folder
 
 
@@ -44,19 +42,8 @@ def git_url(tmp_path_factory):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.fixture(scope="session")
-def future_app_from_git(git_url, tmp_path_factory):
+@pytest.fixture
+def app_from_git(git_url, tmp_path):
     # Spares the build a download of Python 3.14.
     path = f"{Path(sys.base_prefix, 'bin')}{os.pathsep}{os.environ['PATH']}"
-    with ThreadPoolExecutor() as pool:
-        yield pool.submit(app_with, git_url, tmp_path_factory.mktemp("from-git"), PATH=path)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def head_start(request, worker_id):
-    """An install from git builds everything afresh, so it runs beside the other tests."""
-    if worker_id != "master":
-        # One of pytest-xdist's workers cannot tell which of the tests it will be given.
-        return
-    if any("future_app_from_git" in test.fixturenames for test in request.session.items):
-        request.getfixturevalue("future_app_from_git")
+    return app_with(git_url, tmp_path, PATH=path)

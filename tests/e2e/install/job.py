@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 
+from tests.e2e.tab import Tab
 from tests.e2e.test_main_job import EDGES
 from tests.paths import DATA, ROOT
 
@@ -29,3 +30,10 @@ def check_results(results, *runtimes):
     assert results["tizen"] == [3, 2, 1, 1]
     recorded = np.load(MODEL.with_suffix(".out0.npy")).ravel()
     np.testing.assert_allclose(results["ohos"], recorded, rtol=1e-4, atol=1e-6)
+
+
+def check_page(page, url):
+    tab = Tab(page, url)
+    page.wait_for_function("'run' in globalThis", timeout=120_000)
+    check_results(page.evaluate("(task) => run(task)", TASK), "load", "spawn")
+    tab.check_console()

@@ -1,18 +1,10 @@
 """The tarball in bundled apps, none of which has a configuration file."""
 
 from tests.e2e.install.commands import NODE_BIN, run, vite_dev_server
-from tests.e2e.install.job import TASK, check_results
-from tests.e2e.tab import Tab
+from tests.e2e.install.job import check_page
 from tests.site import Site
 
 SUB_PATH = "/apps/demo/"
-
-
-def check_page(page, url):
-    tab = Tab(page, url)
-    page.wait_for_function("'run' in globalThis")
-    check_results(page.evaluate("(task) => run(task)", TASK), "load", "spawn")
-    tab.check_console()
 
 
 def check_under_sub_path(page, folder):

@@ -6,6 +6,8 @@ import shutil
 import tarfile
 from pathlib import Path
 
+import pytest
+
 from tests.e2e.install.commands import NODE_BIN, run
 from tests.e2e.install.job import TASK, check_results
 from tests.paths import ROOT
@@ -73,5 +75,6 @@ def test_the_adapters_fit_the_libraries_own_types(app, tmp_path):
     run(NODE_BIN / "tsc", *options, "libraries.ts", cwd=tmp_path)
 
 
-def test_an_install_from_git_builds_itself_and_runs_in_node(future_app_from_git):
-    check_in_node(future_app_from_git.result())
+@pytest.mark.timeout(1800)
+def test_an_install_from_git_builds_itself_and_runs_in_node(app_from_git):
+    check_in_node(app_from_git)

@@ -1,0 +1,6 @@
+"use client";
+import "../../page.js";
+
+export default function Job() {
+  return null;
+}

@@ -1,0 +1,24 @@
+"""The files and commands that docs/guide.md prints."""
+
+import re
+
+from tests.e2e.test_docs import examples
+from tests.paths import ROOT
+
+GUIDE = ROOT / "docs" / "guide.md"
+
+
+def write_files(folder, *names):
+    """A block's first line names its file, and a later block of that name adds to it."""
+    blocks = examples(GUIDE, r"\w+")
+    for name in names:
+        parts = [code for code in blocks if re.match(rf"\S+ {re.escape(name)}\s", code)]
+        assert parts, f"the guide has no {name}"
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("\n".join(parts))
+
+
+def commands(word):
+    """The one block of shell commands that holds `word`."""
+    (block,) = [code for code in examples(GUIDE, "sh") if word in code]
+    return block
