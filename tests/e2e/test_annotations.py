@@ -166,3 +166,13 @@ def owners(): return [f, Odd, Broken(), np, Mock(), types.SimpleNamespace()]
             owners.map((owner) => (owner.$set("extra", 2), owner.$get("extra")))];""",
         source=source,
     ) == ["[1.0]", [2] * 6]
+
+
+@pytest.mark.parametrize("given", ["x", "[x]", "{ w: x }"])
+def test_write_asks_for_tensors_and_so_keeps_their_metadata(page_js, given):
+    assert page_js(
+        f"""using x = rt.tensor({{ name: "w", shape: [1, 1], dtype: "int8", format: "NC",
+            quantParams: [{{ scale: 0.5 }}] }});
+        using back = await rt.read(await rt.write({given}, "safetensors"));
+        return [back[0].name, back[0].format === Format.NC, back[0].quantParams[0].scale];"""
+    ) == ["w", True, 0.5]
