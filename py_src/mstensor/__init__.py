@@ -1,4 +1,10 @@
-"""NumPy tensors behind OpenHarmony's MSTensor interface, the same on a desktop and in Pyodide."""
+"""NumPy tensors behind OpenHarmony's MSTensor interface, the same on a desktop and in Pyodide.
+
+>>> x = mstensor.Tensor(np.ones((2, 3), np.float32), name="x")
+>>> data = mstensor.write(x, kind="safetensors")
+>>> mstensor.read(data)[0].shape
+(2, 3)
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -10,6 +16,7 @@ from .tensor import Tensor
 
 if TYPE_CHECKING:
     from . import ops, tizen
+    from . import testing as testing
     from .formats.files import read, write
     from .formats.ms import ModelFile
     from .formats.record import TensorRecord
@@ -31,7 +38,7 @@ __all__ = [
 ]
 
 # Imported on first use, since every import here is paid for when a page starts.
-_LAZY_MODULES = ("ops", "tizen")
+_LAZY_MODULES = ("ops", "testing", "tizen")
 _LAZY_NAMES = {
     "ModelFile": ".formats.ms",
     "TensorRecord": ".formats.record",
