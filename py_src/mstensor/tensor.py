@@ -24,7 +24,7 @@ class SupportsDLPack(Protocol):
     def __dlpack__(self) -> Any: ...
 
 
-TensorLike: TypeAlias = Array | np.generic | SupportsDLPack
+AnyArray: TypeAlias = Array | np.generic | SupportsDLPack
 
 
 class Tensor:
@@ -46,7 +46,7 @@ class Tensor:
 
     def __init__(
         self,
-        array: TensorLike,
+        array: AnyArray,
         *,
         name: str = "",
         format: FormatLike = Format.DEFAULT_FORMAT,
@@ -179,7 +179,7 @@ class Tensor:
         """A copy of the bytes."""
         return self._array.tobytes()
 
-    def set_data(self, buffer: Buffer | TensorLike) -> None:
+    def set_data(self, buffer: Buffer | AnyArray) -> None:
         """Copy in raw bytes, or the elements of an array of this dtype in row-major order.
 
         >>> x = Tensor.zeros([2], "int16")
@@ -242,6 +242,10 @@ class Tensor:
 def derive(tensor: Tensor, array: Array, **changes: Any) -> Tensor:
     """A tensor on `array` with `tensor`'s metadata, but for `changes`."""
     return Tensor(array, **(_metadata(tensor) | changes))
+
+
+# Tensor is named although it has DLPack: only then does JavaScript pass one with its metadata.
+TensorLike: TypeAlias = Tensor | AnyArray
 
 
 def as_tensor(value: TensorLike) -> Tensor:

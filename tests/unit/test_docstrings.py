@@ -13,7 +13,8 @@ SOURCE = ROOT / "py_src"
 MODULES = [
     ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted((SOURCE / "mstensor").rglob("*.py"))
-    if ">>> " in path.read_text()
+    # The bridge's modules need a browser.
+    if ">>> " in path.read_text() and "bridge" not in path.relative_to(SOURCE).parts
 ]
 
 
