@@ -60,11 +60,11 @@ export function standFor<T extends object>(object: T, handle: Handle, tag: strin
 
 export function pyFunction(run: (args: unknown[], keywords?: object) => unknown): PyFunction {
   // Not an arrow, so that `new py.Thing()` works as well as `py.Thing()`.
-  function construct(...args: unknown[]) {
+  function python(...args: unknown[]) {
     return run(args);
   }
   // Bound, it has no `prototype` that a Python method of that name would clash with.
-  const call = construct.bind(undefined) as PyFunction;
+  const call = python.bind(undefined) as PyFunction;
   call.withKeywords = (...args: unknown[]) => {
     const keywords = args.pop();
     if (classOf(keywords) !== "Object") {

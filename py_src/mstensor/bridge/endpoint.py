@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import sys
 import warnings
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Coroutine
 from inspect import isawaitable
-from types import ModuleType
-from typing import Any
+from types import FrameType, ModuleType
+from typing import Any, cast
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class Bridge:
         self._callbacks = Callbacks(host, self._handles, self._collector, by_value)
         self._services = Services(host, self._handles)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._unstarted: list[Coroutine[Any, Any, None]] = []
         # Python shows a warning once for each line that causes it, and every call comes from ours.
         warnings.filterwarnings("always", category=UserWarning, module=r"mstensor\.bridge\.")
 
@@ -79,6 +81,15 @@ class Bridge:
             return id(array) * 64.0 + DTYPE_NUMBERS[array.dtype]
         except BaseException as error:
             return self._failure(error)
+
+    def start(self) -> None:
+        """Begin the call whose Deferred is `unstarted`, and run it until it first waits.
+
+        JavaScript calls this at once, so that calls start in the order in which they were made,
+        and on a stack that `run_sync` can suspend.
+        """
+        options: dict[str, Any] = {"loop": asyncio.get_event_loop(), "eager_start": True}
+        asyncio.Task(self._unstarted.pop(), **options)
 
     def settle(self, invocation: int, text: str, port: Port) -> None:
         """Take a callback's reply."""
@@ -132,17 +143,19 @@ class Bridge:
 
     def _start(self, awaitable: Awaitable[Any], decoder: Decoder | None) -> Deferred:
         deferred = self._host.defer()
-        # Eager, so that calls start in the order in which they were made.
-        options: dict[str, Any] = {"loop": asyncio.get_event_loop(), "eager_start": True}
-        task = asyncio.Task(self._finish(awaitable, decoder, deferred), **options)
-        if not task.done():
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+        self._unstarted.append(self._finish(awaitable, decoder, deferred))
+        if _is_reentered():
+            # Suspending would take the frames beneath along, so here `run_sync` cannot work yet.
+            self.start()
+        else:
+            deferred.unstarted = True
         return deferred
 
     async def _finish(
         self, awaitable: Awaitable[Any], decoder: Decoder | None, deferred: Deferred
     ) -> None:
+        task = cast("asyncio.Task[None]", asyncio.current_task())
+        self._tasks.add(task)
         try:
             try:
                 box = [await awaitable]
@@ -152,4 +165,14 @@ class Bridge:
             packet = self._reply(box, decoder)
         except BaseException as error:
             packet = self._failure(error)
+        self._tasks.discard(task)
         deferred.resolve(packet)
+
+
+def _is_reentered() -> bool:
+    """Whether Python called the JavaScript that has called the bridge."""
+    entries = (Bridge.call.__code__, Bridge.call_on_tensors.__code__)
+    frame: FrameType | None = sys._getframe()
+    while frame and not any(frame.f_code is entry for entry in entries):
+        frame = frame.f_back
+    return frame is None or frame.f_back is not None

@@ -19,6 +19,9 @@ class Port(Protocol):
 
 
 class Deferred(Protocol):
+    # Asks JavaScript to call `Bridge.start`.
+    unstarted: bool
+
     def resolve(self, packet: object) -> None: ...
 
 
