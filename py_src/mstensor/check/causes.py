@@ -51,6 +51,10 @@ UNSTEADY = (
 SET_ORDER = "the order of a set, which follows hashes that differ in the runtime. Use sorted()."
 LONG_DOUBLE = "np.longdouble, whose precision depends on the processor. Use float64."
 MEMORY = "the runtime's memory, which ends at 4 GB, and at 2 GB for one array. Work in pieces."
+HASH = (
+    "hash(), which has 32 bits in the runtime, and for text changes from run to run. Use hashlib."
+)
+THREADS = "threads or processes, which the runtime does not have. Do the work in a plain loop."
 MISSING = "a module that only one side has. Install it on both, with --package for the runtime."
 STATE = (
     "Freshly imported, the code gives the same on both sides. So the difference comes from state "
@@ -75,10 +79,14 @@ def likely(found: Finding, code: str, operands: Sequence[Any], first_rounding: s
         return _of_exception(errors[0], found, arrays)
     if re.search(r"\b(longdouble|float128|clongdouble)\b", code):
         return LONG_DOUBLE
+    if re.search(r"(?<![.\w])hash\(", code):
+        return HASH
     if _is_unstable_sort(code) and not _is_from_rounding(arrays, first_rounding):
         return TIES
     ours, theirs = _as_array(found.desktop), _as_array(found.runtime)
     if re.search(r"\b(itemsize|nbytes|strides|tobytes|view|frombuffer|iinfo|maxsize)\b", code):
+        return WIDTH
+    if isinstance(found.desktop, Opaque | Group) and "64DType" in found.desktop.kind:
         return WIDTH
     if any(isinstance(each, Group) and "set" in each.kind for each in operands):
         return SET_ORDER
@@ -172,6 +180,8 @@ def _of_exception(error: Raised, found: Finding, operands: Sequence[np.ndarray])
         return MISSING
     if error is not found.runtime:
         return ""
+    if re.search("start new thread|does not support processes", error.message):
+        return THREADS
     if error.kind == "MemoryError" or re.search("too big|[Mm]aximum allowed", error.message):
         return MEMORY
     if re.search(r"Cannot cast .*int64.*int32", error.message):

@@ -14,6 +14,9 @@ from .values import Group, Numbers, Opaque, Raised
 _DEFAULT_RTOL = {2: 2e-3, 4: 1e-4, 8: 1e-5}
 _SMALLEST_SCALE = 0.01
 _MAX_TEXT = 100
+# An error of this part of the largest value is worth a word, even if it is allowed.
+_ROUGH = 0.01
+_TINY = "so near zero that it passes with a large relative error; if that matters, set atol to 0"
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ def compare(name: str, desktop: Any, runtime: Any, tolerance: Tolerance) -> Iter
     elif isinstance(desktop, Group):
         if desktop.members.keys() != runtime.members.keys():
             yield found._replace(fault=_other_members(desktop, runtime))
+        elif "set" not in desktop.kind and list(desktop.members) != list(runtime.members):
+            yield found._replace(note="the same keys come in another order")
         for key, member in desktop.members.items():
             if key in runtime.members:
                 yield from compare(name + key, member, runtime.members[key], tolerance)
@@ -186,7 +191,8 @@ def _arrays(found: Finding, ours: np.ndarray, theirs: np.ndarray, tolerance: Tol
             wrong &= ~(np.isfinite(errors) & (errors <= allowed))
         found = found._replace(error=float(np.where(np.isnan(errors), np.inf, errors).max()))
         if not wrong.any():
-            return found
+            is_tiny = tolerance.atol is None and errors.max() > _ROUGH * np.abs(ours).max()
+            return found._replace(note=_TINY) if is_tiny else found
     index = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
     count = f"{wrong.sum():,} of {wrong.size:,} values differ" if index else "the values differ"
     return found._replace(fault=count, note="", at=index)

@@ -1,17 +1,20 @@
 """Finds the first line of the user's code at which the two sides' values part."""
 
 import ast
+import copy
 import io
 import re
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import causes
 from .compare import Finding, Tolerance, compare, compare_outcomes
+from .leads import Leads, Parting
 from .outcome import Outcome, run_blocking
 from .probes import Site, key_of
 from .recorder import CUT_SHORT, RAISED, Listener, Recorder, replay
@@ -22,14 +25,6 @@ from .values import Opaque, Raised, plain
 Reports = Iterator[tuple[str, Any]]
 _EXACT = Tolerance(0, 0)
 _CLOCK = re.compile(r"\b(time|perf_counter|monotonic|now)(_ns)?\(")
-
-
-class Parting(NamedTuple):
-    file: str
-    line: int
-    # The variable, and before it the part of its expression that differed first.
-    findings: list[Finding]
-    cause: str
 
 
 def find_parting(
@@ -52,8 +47,8 @@ def find_parting(
 
     if follower.unsteady and differs(earlier):
         return follower.unsteady
-    if follower.parting:
-        return follower.parting
+    if parting := follower.leads.best():
+        return parting
     if follower.is_cut_short:
         return "The function computes too much to follow to its end. Try a smaller input."
     if not differs(traced):
@@ -78,7 +73,7 @@ class _Follower(Listener):
         # For each statement that has not ended, its first part that differed.
         self._suspects: dict[str, Parting] = {}
         self._first_rounding = ""
-        self.parting: Parting | None = None
+        self.leads = Leads()
         self.unsteady: Parting | None = None
         self._is_only_the_clock = True
         self.is_cut_short = False
@@ -99,6 +94,7 @@ class _Follower(Listener):
         elif key != RAISED:
             self._latest[key] = value
             self._weigh(key, value, theirs, earlier, frame)
+            self.done = self.leads.is_settled()
 
     def _weigh(self, key: str, value: Any, theirs: Any, earlier: Any, frame: FrameType) -> None:
         site = self.probes.sites[key]
@@ -108,17 +104,27 @@ class _Follower(Listener):
             if self._is_only_the_clock and (self.unsteady is None or not ends):
                 self._note_unsteady(site, found)
             found = None
+        # A call that returns nothing, or an object, may have kept what it was given.
+        if found or value is None or isinstance(value, Opaque):
+            self.leads.use(site)
+        if site.whole in self.leads:
+            return
         if found and not ends:
             if site.whole not in self._suspects:
                 self._suspects[site.whole] = self._parting(site, found, frame)
         elif found:
-            self.done = True
-            first = next(iter(self._suspects.values()), None)
-            self.parting = first or self._parting(site, found, frame)
-            if first and first is self._suspects.get(key):
-                first.findings.append(found)
+            own = self._suspects.pop(key, None)
+            self._follow_suspects()
+            if own:
+                own.findings.append(copy.deepcopy(found))
+            self.leads.add(key, own or self._parting(site, found, frame), site.node)
         elif ends and not isinstance(value, Opaque):
             self._suspects.pop(key, None)
+
+    def _follow_suspects(self) -> None:
+        for key, parting in self._suspects.items():
+            self.leads.add(key, parting)
+        self._suspects.clear()
 
     def _note_unsteady(self, site: Site, found: Finding) -> None:
         """Timing a step is common and harmless, so a later call that varies is the better lead."""
@@ -141,31 +147,41 @@ class _Follower(Listener):
     def _parting(self, site: Site, found: Finding, frame: FrameType | None) -> Parting:
         operands = list(self._operands(site, frame)) if frame else []
         cause = causes.likely(found, ast.unparse(site.node), operands, self._first_rounding)
-        return Parting(site.file, site.node.lineno, [found], cause)
+        # A copy, since the code goes on and may write to its arrays.
+        return Parting(site.file, site.node.lineno, [copy.deepcopy(found)], cause)
 
     def _stray(self, ours: Any, theirs: Any, frame: FrameType | None) -> None:
         """The two sides are no longer at the same place, as when only one of them raises."""
         error = next((each for each in (ours, theirs) if isinstance(each, Raised)), None)
-        if self._suspects or error is None or error.module == "":
-            self.parting = next(iter(self._suspects.values()), None)
+        self._follow_suspects()
+        # The calls that are under way will never report, and were given their arguments.
+        for caller, line in traceback.walk_stack(frame) if frame else ():
+            for each in self._sites_at(caller.f_globals.get("__name__", ""), line):
+                self.leads.use(each)
+        if error is None or error.module == "":
             return
         ours, theirs = (
             each if isinstance(each, Raised) else causes.GOES_ON for each in (ours, theirs)
         )
-        sites = [
-            site
-            for site in self.probes.sites.values()
-            if site.module == error.module
-            and site.node.lineno <= error.line <= (site.node.end_lineno or 0)
-        ]
+        sites = self._sites_at(error.module, error.line)
+        for each in sites:
+            self.leads.use(each)
         if sites:
             site = max(sites, key=lambda each: len(ast.unparse(each.node)))
             found = Finding(", ".join(site.names), ours, theirs, "raised")
-            self.parting = self._parting(site, found, frame)._replace(line=error.line)
+            self.leads.add(RAISED, self._parting(site, found, frame)._replace(line=error.line))
         elif error.module in self.code.files:
             found = Finding("the statement", ours, theirs, "raised")
             file = self.code.files[error.module][0]
-            self.parting = Parting(file, error.line, [found], causes.likely(found, "", [], ""))
+            cause = causes.likely(found, "", [], "")
+            self.leads.add(RAISED, Parting(file, error.line, [found], cause))
+
+    def _sites_at(self, module: str, line: int) -> list[Site]:
+        return [
+            site
+            for site in self.probes.sites.values()
+            if site.module == module and site.node.lineno <= line <= (site.node.end_lineno or 0)
+        ]
 
     def _operands(self, site: Site, frame: FrameType) -> Iterator[Any]:
         """The desktop's values of the names and parts inside the site's code."""

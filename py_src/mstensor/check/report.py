@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from ..report import printable
 from . import causes
 from .compare import Finding, kind_of
+from .leads import Parting
 from .outcome import Outcome
-from .parting import Parting, place
+from .parting import place
 from .values import Raised
 
 _MAX_ROWS = 40
@@ -77,6 +78,9 @@ def _parting(parting: Parting | str) -> Iterator[str]:
         yield from _both_values(found)
     if parting.cause:
         yield f"Likely cause: {parting.cause}"
+    if earlier := parting.after:
+        name, where = earlier.findings[-1].name, place(earlier.file, earlier.line)
+        yield f"Before that, {name} differs at {where}, but does not seem to reach the result."
 
 
 def _notes(rows: Sequence[Finding]) -> Iterator[str]:

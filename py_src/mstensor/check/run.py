@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .compare import Tolerance, compare_outcomes
+from .leads import Parting
 from .node import CannotCheck, NodeRuntime, with_remedy
 from .outcome import Call, Outcome, run_blocking
-from .parting import Parting, find_parting
+from .parting import find_parting
 from .report import render
 from .shipping import pack
 from .user_code import UserCode

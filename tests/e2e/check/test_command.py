@@ -107,6 +107,9 @@ def test_a_package_with_a_data_file(target, project, check):
         ("np.float32([np.nan, np.inf, 0])", "np.float32([np.nan, np.inf, -0.0])", [], 0, "error 0"),
         ("np.float32([1, 0])", "np.float32([1.00001, 1e-6])", [], 0, "error 1e-05"),
         ("np.float32([1e-3, 1, 1e9])", "np.float32([2e-3, 1, 1e9])", [], 1, "1 of 3 values"),
+        ("8e-9", "4e-9", [], 0, "set atol to 0"),
+        ("8e-9", "4e-9", ["--atol", "0"], 1, "DIFFERS"),
+        ("{'a': 1, 'b': 2}", "{'b': 2, 'a': 1}", [], 0, "keys come in another order"),
         ("1.5", "1.501", [], 1, "error 0.001"),
         ("1.5", "1.501", ["--rtol", "1e-3"], 0, "error 0.001"),
         ("1.5", "1.501", ["--atol", "0.01"], 0, "error 0.001"),
@@ -167,6 +170,18 @@ def test_whole_results_are_compared(desktop, runtime, options, status, words, pr
         ("out = np.empty(1)\nout[:] = big * big\nreturn out", 2, "out[:]"),
         ("yield 1\nyield big * big", 2, "the yielded value"),
         ("try:\n    x = big + 2**40\nexcept OverflowError:\n    x = 0\nreturn x", 2, "x"),
+        ("size = big.nbytes\nprint(size)\nlater = big * big\nreturn later", 3, "later"),
+        ("top = np.iinfo(int).max\nx = np.minimum(big, top)\ny = x * x\nreturn y", 3, "y"),
+        ("a = big * big\nb = big**2\nb += 1\nreturn a + b", 1, "a"),
+        ("a = big * big\nout = []\nout.append(a)\nreturn out", 1, "a"),
+        ("a = big * big\nreturn twice(a)", 1, "a"),
+        (
+            "a = big * big\ndef g(x):\n    return 1 if x > 2**31 - 1 else abs(0)\nreturn g(a)",
+            1,
+            "a",
+        ),
+        ("a = big * big\ndef g(x):\n    assert x < 2**31 - 1\ng(a)", 1, "a"),
+        ("alias = big\nalias *= big\nreturn big", 2, "alias"),
     ],
 )
 def test_the_first_line_that_differs(body, line, name, project, check):
@@ -178,6 +193,23 @@ def test_the_first_line_that_differs(body, line, name, project, check):
     assert f"first part at flow.py:{line + 6}\n" in text
     assert f"\n  {name}\n    desktop: " in text
     assert "Likely cause: 32-bit integer overflow" in text
+
+
+def test_values_are_shown_as_they_were_when_they_parted(project, check):
+    source = """
+        import numpy as np
+        WIDTH = np.dtype(int).itemsize
+        def f():
+            total = np.zeros(1, int)
+            for _ in range(5):
+                total += 10**9
+            return total
+    """
+    project({"sums.py": source})
+    text = check("sums.py:f")[1]
+    assert "first part at sums.py:6\n" in text
+    assert "  total\n    desktop: [3000000000]" in text
+    assert "WIDTH differs at sums.py:2, but" in text
 
 
 def test_a_write_to_an_argument_counts_and_an_async_function_is_awaited(project, check):
