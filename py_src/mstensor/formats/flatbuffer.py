@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,9 @@ from ..errors import FormatError
 _MAX_SHARING = 4
 # More than any table of the schema has.
 _MAX_SLOTS = 64
+_ABSENT = (0,) * _MAX_SLOTS
+_NO_BYTES = memoryview(b"")
+_read_word = struct.Struct("<I").unpack_from
 
 
 class _Buffer:
@@ -21,6 +25,7 @@ class _Buffer:
     def __init__(self, data: memoryview, what: str) -> None:
         self.data, self._what = data, what
         self._unclaimed = _MAX_SHARING * len(data)
+        self._layouts: dict[int, tuple[int, tuple[int, ...]]] = {}
 
     def damaged(self) -> FormatError:
         return FormatError(
@@ -46,6 +51,18 @@ class _Buffer:
         distance: int = self.unpack("<I", position)[0]
         return position + distance
 
+    def layout(self, vtable: int) -> tuple[int, tuple[int, ...]]:
+        """A table's size, and the offset of each slot. Most tables share theirs with others."""
+        if vtable not in self._layouts:
+            vtable_size, size = self.unpack("<HH", vtable)
+            # Unchecked, a stray offset would read as a table of defaults.
+            is_inside = vtable + vtable_size <= len(self.data)
+            if vtable_size < 4 or vtable_size % 2 or size < 4 or not is_inside:
+                raise self.damaged()
+            offsets = self.unpack(f"<{min(vtable_size // 2 - 2, _MAX_SLOTS)}H", vtable + 4)
+            self._layouts[vtable] = size, offsets + _ABSENT[len(offsets) :]
+        return self._layouts[vtable]
+
     def gather(self, code: str, positions: Array) -> Array:
         starts = len(self.data) - struct.calcsize(code) + 1
         if positions.size and not 0 <= positions.min() <= positions.max() < starts:
@@ -63,14 +80,10 @@ class Table:
     __slots__ = ("_buffer", "_offsets", "_position")
 
     def __init__(self, buffer: _Buffer, position: int) -> None:
-        vtable = position - buffer.unpack("<i", position)[0]
-        vtable_size, size = buffer.unpack("<HH", vtable)
-        # Unchecked, a stray offset would read as a table of defaults.
-        end = max(vtable + vtable_size, position + size)
-        if vtable_size < 4 or vtable_size % 2 or size < 4 or end > len(buffer.data):
+        size, self._offsets = buffer.layout(position - buffer.unpack("<i", position)[0])
+        if position + size > len(buffer.data):
             raise buffer.damaged()
         self._buffer, self._position = buffer, position
-        self._offsets = buffer.unpack(f"<{min(vtable_size // 2 - 2, _MAX_SLOTS)}H", vtable + 4)
 
     @classmethod
     def root(cls, data: memoryview, what: str) -> Self:
@@ -83,20 +96,20 @@ class Table:
         return cls(_Buffer(memoryview(struct.pack("<HHi", 4, 4, 4)), "table"), 4)
 
     def stored_slots(self) -> list[int]:
-        return [slot for slot, offset in enumerate(self._offsets) if offset]
+        return list(compress(range(_MAX_SLOTS), self._offsets))
 
     def position(self, slot: int) -> int:
         """Where a field is in the buffer, or 0 if it is absent."""
-        offset = self._offsets[slot] if slot < len(self._offsets) else 0
+        offset = self._offsets[slot]
         return offset and self._position + offset
 
     def scalar(self, slot: int, code: str, default: Any = 0) -> Any:
-        at = self.position(slot)
-        return self._buffer.unpack(f"<{code}", at)[0] if at else default
+        offset = self._offsets[slot]
+        return self._buffer.unpack("<" + code, self._position + offset)[0] if offset else default
 
     def count(self, slot: int) -> int:
         """The length of a vector."""
-        return self._extent(slot, 1)[1]
+        return self._offsets[slot] and self._extent(slot, 1)[1]
 
     def numbers(self, slot: int, code: str) -> tuple[Any, ...]:
         """A short vector, which may be read any number of times: check its `count` first."""
@@ -105,6 +118,8 @@ class Table:
 
     def view(self, slot: int, item_size: int = 1) -> memoryview:
         """The bytes of a vector of any length, in place."""
+        if not self._offsets[slot]:
+            return _NO_BYTES
         start, count = self._extent(slot, item_size)
         self._buffer.claim(count * item_size)
         return self._buffer.data[start : start + count * item_size]
@@ -143,12 +158,17 @@ class Table:
         return result
 
     def _extent(self, slot: int, item_size: int) -> tuple[int, int]:
-        at = self.position(slot)
-        if not at:
+        # Most of a model's load goes through here, so it makes no further calls in Python.
+        offset, data = self._offsets[slot], self._buffer.data
+        if not offset:
             return 0, 0
-        start = self._buffer.follow(at) + 4
-        (count,) = self._buffer.unpack("<I", start - 4)
-        if start + count * item_size > len(self._buffer.data):
+        at = self._position + offset
+        try:
+            start = at + _read_word(data, at)[0] + 4
+            (count,) = _read_word(data, start - 4)
+        except (struct.error, OverflowError):
+            raise self._buffer.damaged() from None
+        if start + count * item_size > len(data):
             raise self._buffer.damaged()
         return start, count
 

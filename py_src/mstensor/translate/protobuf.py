@@ -22,6 +22,7 @@ def _varint(value: int) -> bytes:
     return bytes(groups) + bytes([value])
 
 
+@lru_cache(1024)
 def integer(field: int, value: int) -> bytes:
     return _varint(field << 3 | _VARINT) + _varint(int(value))
 
@@ -36,7 +37,8 @@ def real(field: int, value: float) -> bytes:
 
 
 def text(field: int, value: str) -> bytes:
-    return message(field, value.encode())
+    content = value.encode()
+    return header(field, len(content)) + content
 
 
 def message(field: int, *parts: bytes) -> bytes:
@@ -44,6 +46,7 @@ def message(field: int, *parts: bytes) -> bytes:
     return header(field, len(content)) + content
 
 
+@lru_cache(1024)
 def header(field: int, size: int) -> bytes:
     """What comes before `size` bytes of content, for content that is too large to copy."""
     return _varint(field << 3 | _SIZED) + _varint(size)
