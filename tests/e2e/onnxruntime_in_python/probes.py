@@ -62,6 +62,7 @@ def results():
         "first": listed(first),
         "chosen": listed(session.run(["picked", "y"], input_feed=FEED)),
         "external": listed(ort.InferenceSession(HERE / "external.onnx").run(None, FEED)),
+        "constant": listed(ort.InferenceSession(HERE / "constant.onnx").run(None, FEED)),
         "ms": converted.run(None, {"x": np.ones((1, 32), np.float32)})[0].tolist(),
         "faults": [
             fault(lambda: session.run(None, {"x": X})),
@@ -72,6 +73,8 @@ def results():
             fault(lambda: session.run(None, FEED | {"x": X.T})),
             fault(lambda: session.run(None, FEED | {"x": "text"})),
             fault(lambda: session.run(None, FEED | {"ids": np.array([7])})),
+            fault(lambda: session.run(None, FEED | {"x": [["a", "b", "c"]]})),
+            fault(lambda: session.run("y", FEED)),
             fault(lambda: ort.InferenceSession(b"no model")),
             fault(lambda: ort.InferenceSession("absent.onnx")),
             fault(lambda: ort.InferenceSession(3)),

@@ -37,6 +37,11 @@ def folder(tmp_path_factory, shared_site):
     onnx.save(model, folder / "mixed.onnx")
     external = {"save_as_external_data": True, "location": "weights.data", "size_threshold": 0}
     onnx.save(model, folder / "external.onnx", **external)
+    model = onnx.parser.parse_model(MIXED)
+    bias = onnx.numpy_helper.from_array(np.float32([4, 5, 6]), "value")
+    model.graph.node.insert(0, onnx.helper.make_node("Constant", [], ["bias"], value=bias))
+    external |= {"location": "constant.data", "convert_attribute": True}
+    onnx.save(model, folder / "constant.onnx", **external)
     shutil.copy(HERE / "probes.py", folder)
     shutil.copy(DATA / "models" / "mlp_fp32.ms", folder / "model.ms")
     shared_site.mounts[f"/{folder.name}/"] = folder
@@ -166,6 +171,29 @@ def test_sessions_go_with_their_objects_and_with_their_runtime(spare_tab):
         return sizes;"""
     )
     assert 32 * 2**20 < sizes[0] > sizes[-1] - 16 * 2**20
+
+
+def test_sessions_in_cycles_do_not_pile_up(page_js):
+    model = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["" : 18]> g (float[1] x) => (float[1] y) { y = Neg(x) }'
+    )
+    most_live = page_js(
+        """using py = await rt.module(`
+            import weakref, onnxruntime
+            def churn(model):
+                # A doc string of 16 MB.
+                model = bytes(model) + bytes([0x32, 0x80, 0x80, 0x80, 8]) + b" " * 2**24
+                live, counts = weakref.WeakSet(), []
+                for _ in range(12):
+                    session = onnxruntime.InferenceSession(model)
+                    session.itself = session
+                    live.add(session)
+                    counts.append(len(live))
+                return max(counts)`);
+        return py.churn(unhex(model));""",
+        model=model.SerializeToString().hex(),
+    )
+    assert most_live <= 5
 
 
 def test_sentence_embeddings_agree_with_the_desktop(spare_tab, shared_site, tmp_path):

@@ -4,6 +4,7 @@ The engine does not tell it. Protobuf's own reader would have to be fetched, and
 weight, so the few fields are read here by their numbers in onnx.proto.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,8 @@ _TYPE_NAMES = (
     "complex64 complex128 bfloat16"
 )
 _NO_VERSION = 2**63 - 1
+# The start of an entry of `external_data` whose key is "location".
+_LOCATION = re.compile(rb"\x0a\x08location\x12")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class ModelMetadata:
 
 def node_arg(name: str, type: int, shape: list[int | str | None]) -> NodeArg:
     element = dict(enumerate(_TYPE_NAMES.split())).get(type, f"type {type}")
-    return NodeArg(name, f"tensor({element})" if type else "sequence or map", shape)
+    return NodeArg(name, f"tensor({element})" if type else "sequence, map or optional", shape)
 
 
 def describe(onnx: memoryview) -> tuple[ModelMetadata, set[str]]:
@@ -57,7 +60,13 @@ def describe(onnx: memoryview) -> tuple[ModelMetadata, set[str]]:
         custom_metadata_map=_mapping(model[14]),
     )
     places = (_mapping(_fields(weight)[13]) for weight in graph[5])
-    return metadata, {place["location"] for place in places if "location" in place}
+    names = {place["location"] for place in places if "location" in place}
+    # Constants and subgraphs have weights too, at any depth within a node.
+    for node in graph[1]:
+        for found in _LOCATION.finditer(node) if isinstance(node, memoryview) else ():
+            size, start = _varint(node, found.end())
+            names.add(_text([node[start : start + size]]))
+    return metadata, names
 
 
 def _fields(message: memoryview) -> dict[int, list[Any]]:

@@ -7,6 +7,8 @@ from ._unsupported import unsupported
 
 
 class GraphOptimizationLevel(IntEnum):
+    """How much the engine rewrites a graph before it runs it."""
+
     ORT_DISABLE_ALL = 0
     ORT_ENABLE_BASIC = 1
     ORT_ENABLE_EXTENDED = 2
@@ -15,6 +17,8 @@ class GraphOptimizationLevel(IntEnum):
 
 
 class ExecutionMode(IntEnum):
+    """Has no effect: nodes run one after another."""
+
     ORT_SEQUENTIAL = 0
     ORT_PARALLEL = 1
 

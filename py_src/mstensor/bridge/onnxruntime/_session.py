@@ -1,5 +1,6 @@
 """Sessions; js/engine/python-sessions.ts is the other side."""
 
+import gc
 import json
 import os
 import warnings
@@ -25,6 +26,9 @@ _CPU = "CPUExecutionProvider"
 _INVALID_ARGUMENT, _NO_SUCH_FILE, _INVALID_PROTOBUF = 2, 3, 7
 _ONNX_NAMES = {"float32": "float", "float64": "double"}
 _DTYPES = {f"tensor({_ONNX_NAMES.get(each.name, each.name)})": each for each in DATA_TYPES}
+_MUCH_BYTES = 2**26
+# The size of each live session's model.
+_sizes: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
 
 
 def get_available_providers() -> list[str]:
@@ -49,7 +53,7 @@ class InferenceSession:
     ) -> None:
         for name in others:
             unsupported(f"InferenceSession's argument {name}")
-        _check_providers(providers or ())
+        _check_providers([providers] if isinstance(providers, str) else providers or ())
         options = SessionOptions() if sess_options is None else sess_options
         if not isinstance(options, SessionOptions):
             raise TypeError(f"sess_options: expected SessionOptions, got {type(options).__name__}")
@@ -69,9 +73,14 @@ class InferenceSession:
                 "config": options._config,
             },
         }
+        # A session at the top of a dropped module is in a cycle. Its memory is the engine's, so
+        # nothing else would wake the collector.
+        if sum(_sizes.values()) > _MUCH_BYTES and gc.isenabled():
+            gc.collect()
         engine = running_engine()
         self._id, inputs, outputs = _read_reply(engine.open(json.dumps(opening)))
         weakref.finalize(self, engine.release, self._id)
+        _sizes[self] = sum(each.nbytes for each in (onnx, *files.values()))
         self._run, self._collect = engine.run, engine.collect
         self._inputs = [node_arg(**port) for port in inputs]
         self._outputs = [node_arg(**port) for port in outputs]
@@ -99,7 +108,7 @@ class InferenceSession:
             arrays.append(array)
             key += name, array.dtype, array.shape
         if key != self._last[0]:
-            self._last = key, self._request(list(output_names or ()), list(input_feed), arrays)
+            self._last = key, self._request(output_names or (), list(input_feed), arrays)
         reply = self._run(self._id, self._last[1], *map(address_of, arrays))
         outputs = [np.empty(shape, dtype) for shape, dtype in _output_forms(reply)]
         self._collect(*map(address_of, outputs))
@@ -134,7 +143,11 @@ class InferenceSession:
             kind = next(port.type for port in self._inputs if port.name == name)
             unsupported(f"the input {name!r}, a {kind},")
         if isinstance(value, list):
-            return np.array(value, dtype)
+            try:
+                return np.array(value, dtype)
+            except (TypeError, ValueError, OverflowError) as error:
+                message = f"Could not create tensor from given input list for input {name!r}"
+                raise RuntimeError(f"{message}: {error}") from None
         if not isinstance(value, np.ndarray):
             raise RuntimeError(
                 f"Input must be a list of dictionaries or a single numpy array for input {name!r}."
@@ -150,7 +163,9 @@ class InferenceSession:
             return array
         return array.astype(array.dtype.newbyteorder("="), order="C")
 
-    def _request(self, wanted: list[str], names: list[str], arrays: list[Array]) -> str:
+    def _request(self, wanted: Sequence[str], names: list[str], arrays: list[Array]) -> str:
+        if isinstance(wanted, str):
+            raise TypeError(f"output_names: expected a list of names or None, got {wanted!r}")
         if missing := [name for name in self._dtypes if name not in names]:
             raise ValueError(f"Required inputs ({missing}) are missing from input feed ({names}).")
         for name, array in zip(names, arrays, strict=True):
