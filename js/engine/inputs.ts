@@ -9,6 +9,7 @@ import type { Plan, Shapes } from "./types.js";
 
 // Wide enough for a scale that went through float32 or was printed.
 const SAME_SCALE = 1e-3;
+const MAX_COLOURS = 4;
 
 /** Whether there is one shape for each input, of its rank, and a tensor could have each. */
 export function areShapesFor({ inputs }: Plan, shapes: unknown): shapes is Shapes {
@@ -40,25 +41,34 @@ export function copyInput(source: Pick<MSTensor, "getData">, input: Metadata): U
       `${label(name)} has the dynamic shape ${text(shape)}; call resize, and then getInputs again`,
     );
   }
-  const bytes = checkedBytes(source.getData(), input, countElements(shape) * type.itemSize);
-  if (classOf(source) === "MSTensor") {
-    const tensor = source as MSTensor;
-    const problem =
-      typeProblem(tensor, input) ?? layoutProblem(tensor, input) ?? scaleProblem(tensor, input);
-    if (problem) throw new TypeError(`${label(name)}: ${problem}`);
+  const data = source.getData();
+  const problem = classOf(source) === "MSTensor" && contradiction(source as MSTensor, input);
+  let bytes: Uint8Array;
+  try {
+    bytes = checkedBytes(data, input, countElements(shape) * type.itemSize);
+  } catch (error) {
+    // Two byte counts do not say what to do.
+    if (problem) (error as Error).message += `: ${problem}`;
+    throw error;
   }
+  if (problem) throw new TypeError(`${label(name)}: ${problem}`);
   // Ours has just made a copy; another's may hand out the memory that it keeps.
   const copy = source.getData === Tensor.prototype.getData ? bytes : new Uint8Array(bytes);
   return viewBytes(elementsOf(type, copy.buffer as ArrayBuffer));
+}
+
+function contradiction(tensor: MSTensor, input: Metadata): string | undefined {
+  const problems = [typeProblem, layoutProblem, scaleProblem].map((find) => find(tensor, input));
+  return problems.filter(Boolean).join(". Also ") || undefined;
 }
 
 function typeProblem(tensor: MSTensor, { type, shape }: Metadata): string | undefined {
   const given = elementType(tensor.dtype);
   if (given === type) return undefined;
   // uint8 stands for raw bytes, unless it is an image, or a whole array of the input's shape.
-  const hasValues =
-    isImage(tensor) || (type.name === "int8" && !isFlat(shape) && `${tensor.shape}` === `${shape}`);
-  if (given.name === "uint8" && !hasValues) return undefined;
+  const isWhole = `${tensor.shape}` === `${shape}`;
+  const hasValues = isWhole && (type.itemSize > 1 || (type.name === "int8" && !isFlat(shape)));
+  if (given.name === "uint8" && !hasValues && !isImage(tensor)) return undefined;
   const remedy = type.name.endsWith("int8")
     ? "ops.quantize and the input's quantParams, or with ops.astype"
     : `ops.astype(tensor, "${type.name}")`;
@@ -67,27 +77,38 @@ function typeProblem(tensor: MSTensor, { type, shape }: Metadata): string | unde
 
 function layoutProblem(tensor: MSTensor, input: Metadata): string | undefined {
   const { shape } = tensor;
-  if (tensor.dtype !== input.type.dtype || isFlat(shape) || isFlat(input.shape)) return undefined;
-  if (isImage(tensor) && isImage(input) && tensor.format !== input.format) {
-    const [given, wanted] = tensor.format === Format.NCHW ? ["NCHW", "NHWC"] : ["NHWC", "NCHW"];
-    // Some files label every input NHWC. So among equal shapes, a label counts only if either fits.
-    const isMoot = `${shape}` === `${input.shape}` && new Set(shape.slice(1)).size > 1;
-    const isOneOrder = shape[given.indexOf("C")] === 1 || isFlat(shape.slice(1));
-    if (!isMoot && !isOneOrder) {
-      return (
-        `expected ${wanted} ${text(input.shape)}, got ${given} ${text(shape)}; pass ` +
-        `{ format: "${wanted}" } to fromImage, or call ops.toFormat(tensor, "${wanted}")`
-      );
-    }
-  }
+  const areImages = isImage(tensor) && isImage(input);
+  const isComparable = areImages || tensor.dtype === input.type.dtype;
+  if (!isComparable || isFlat(shape) || isFlat(input.shape)) return undefined;
+  const problem = areImages && tensor.format !== input.format && formatProblem(tensor, input);
+  if (problem) return problem;
   const [ours, theirs] = [longAxes(shape), longAxes(input.shape)];
   if (`${ours}` === `${theirs}`) return undefined;
   const expected = `expected the shape ${text(input.shape)}, got ${text(shape)}`;
   if (`${ours.sort()}` === `${theirs.sort()}`) {
     return `${expected}, its axes in another order; transpose the tensor, or resize the model`;
   }
-  const isOtherSize = isImage(tensor) && isImage(input);
-  return isOtherSize ? `${expected}; resize the image, or resize the model` : undefined;
+  return areImages ? `${expected}; resize the image, or resize the model` : undefined;
+}
+
+/** For two images, of which one is NCHW and the other NHWC. */
+function formatProblem({ shape, format }: MSTensor, input: Metadata): string | undefined {
+  const [given, wanted] = format === Format.NCHW ? ["NCHW", "NHWC"] : ["NHWC", "NCHW"];
+  const channelsAs = (layout: string) => shape[layout.indexOf("C")] as number;
+  // Both layouts then have one order.
+  if (channelsAs(given) === 1 || isFlat(shape.slice(1))) return undefined;
+  const isSameShape = `${shape}` === `${input.shape}`;
+  // A converter may label any input NHWC, such as [1, 3, 224, 224].
+  if (isSameShape && channelsAs(given) <= MAX_COLOURS && channelsAs(wanted) > MAX_COLOURS) {
+    return undefined;
+  }
+  return (
+    `expected ${wanted} ${text(input.shape)}, got ${given} ${text(shape)}; pass ` +
+    `{ format: "${wanted}" } to fromImage, or call ops.toFormat(tensor, "${wanted}")` +
+    (isSameShape
+      ? ". A reshape moves no data; if only the label is wrong, call ops.withFormat"
+      : "")
+  );
 }
 
 function scaleProblem({ quantParams, dtype }: MSTensor, input: Metadata): string | undefined {

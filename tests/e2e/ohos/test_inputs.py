@@ -17,6 +17,7 @@ using input = rt.tensor({{ data, ...{} }});
     ("spec", "words"),
     [
         ("{ shape: [1, 3, 16, 20], format: 'NCHW' }", 'pass { format: "NHWC" } to fromImage'),
+        ("{ shape: [1, 16, 20, 3], format: 'NCHW' }", "A reshape moves no data"),
         ("{ shape: [1, 3, 16, 20] }", "its axes in another order"),
         ("{ shape: [3, 16, 20] }", "transpose"),
         ("{ shape: [1, 20, 16, 3], format: 'NHWC' }", "or resize the model"),
@@ -42,7 +43,7 @@ def test_a_contradiction_is_refused_with_its_remedy(ohos, spec, words):
         "{ shape: [1, 960], format: 'NCHW' }",
         "{ shape: [16, 20, 3] }",
         "{ shape: [320, 3] }",
-        "{ shape: [1, 16, 20, 3], format: 'NCHW' }",
+        "{ shape: [1, 16, 20, 3], format: 'NHWC' }",
         "{ shape: [3840], dtype: 'uint8' }",
         "{ shape: [960, 4], dtype: 'uint8' }",
     ],
@@ -50,6 +51,25 @@ def test_a_contradiction_is_refused_with_its_remedy(ohos, spec, words):
 def test_the_same_elements_in_the_same_order_are_taken(ohos, spec):
     script = f"{PREDICT.format(spec)} return packed(await model.predict([input]));"
     CNN.check(arrays(ohos(script, hexes=feeds(CNN)["hexes"])))
+
+
+@pytest.mark.parametrize(
+    ("spec", "remedies"),
+    [
+        ("{ shape: [1, 16, 20, 3], dtype: 'uint8' }", ["ops.astype"]),
+        ("{ shape: [960], dtype: 'float64' }", ["ops.astype"]),
+        ("{ shape: [1, 8, 8, 3], format: 'NHWC' }", ["resize the image"]),
+        ("{ shape: [1, 3, 16, 20], dtype: 'uint8', format: 'NCHW' }", ["astype", "toFormat"]),
+    ],
+)
+def test_a_wrong_size_keeps_its_code_and_names_its_cause(ohos, spec, remedies):
+    error = ohos(
+        f"""const model = await open("models/cnn_fp32");
+        using input = rt.tensor({spec});
+        return caught(() => model.predict([input]));"""
+    )
+    assert error["code"] == 1000013
+    assert all(words in error["message"] for words in ["needs 3840 bytes", *remedies])
 
 
 def test_an_image_needs_the_models_layout(ohos):
@@ -71,7 +91,13 @@ def test_an_image_needs_the_models_layout(ohos):
 
 @pytest.mark.parametrize(
     ("shape", "given", "is_refused"),
-    [([1, 3, 3, 3], [1, 3, 3, 3], True), ([1, 2, 3, 1], [1, 1, 2, 3], False)],
+    [
+        ([1, 3, 3, 3], [1, 3, 3, 3], True),
+        ([1, 2, 3, 1], [1, 1, 2, 3], False),
+        ([1, 8, 8, 16], [1, 8, 8, 16], True),
+        # The file's label cannot be meant.
+        ([1, 3, 8, 8], [1, 3, 8, 8], False),
+    ],
 )
 def test_a_label_counts_where_it_changes_the_order(ohos, shape, given, is_refused):
     builder = Builder()
