@@ -8,6 +8,7 @@ const MAX_CAPACITY = 64;
 const MAX_WEIGHT_BYTES = 2 ** 30;
 // Enough for a program that goes back and forth between a few sizes.
 const RESIZED_PLANS_KEPT = 4;
+const TAIL_BYTES = 2 ** 12;
 
 /** A plan's place in the cache. It must not lead to the plan, which could then never be collected. */
 interface Entry {
@@ -46,7 +47,11 @@ export class ModelCache {
   fileWith(bytes: Uint8Array): ModelFile | undefined {
     const sameSize = [...this.#live].filter(({ fileSize }) => fileSize === bytes.length);
     const files = new Set(sameSize.map(({ file }) => file.deref()));
-    return [...files].find((file) => file && sameBytes(file.bytes, bytes));
+    // The tails go first, since one model's versions may differ only in what was added last.
+    const tail = (all: Uint8Array) => all.subarray(-TAIL_BYTES);
+    return [...files].find(
+      (file) => file && sameBytes(tail(file.bytes), tail(bytes)) && sameBytes(file.bytes, bytes),
+    );
   }
 
   planFor(file: ModelFile, shapes: Shapes): Plan | undefined {

@@ -50,8 +50,14 @@ export class ModelHost {
   /** For shapes of the right count and ranks. True does not promise that the graph takes them. */
   canResize(file: ModelFile, shapes: Shapes): boolean {
     if (this.#cache.planFor(file, shapes)) return true;
+    const key = JSON.stringify(shapes);
+    const guess = file.answers[key] ?? (file.rules && allows(file.rules, shapes));
     const answer = this.#parts.translator.canResize(file, shapes);
-    return answer ?? (!file.rules || allows(file.rules, shapes));
+    if (answer !== undefined && answer !== guess) {
+      file.answers[key] = answer;
+      this.#storeLater(file);
+    }
+    return answer ?? guess ?? true;
   }
 
   /** Takes over the inputs' buffers. */
@@ -93,10 +99,10 @@ export class ModelHost {
     return this.#job(signal, async () => {
       let file = this.#cache.fileWith(source.bytes);
       if (!file) {
-        const { plan, rules } = stored ?? (await translator.plan(source));
-        file = { ...source, original: plan, resized: [], rules };
+        const { plan, rules, answers = {} } = stored ?? (await translator.plan(source));
+        file = { ...source, original: plan, resized: [], rules, answers };
         if (isRemote) file.rules ??= await translator.rules(file);
-        if (!stored) this.#storeLater(file, plan);
+        if (!stored) this.#storeLater(file);
       }
       await this.#cache.session(await this.#currentEngine(), file, file.original);
       return file;
@@ -125,9 +131,12 @@ export class ModelHost {
   }
 
   async #resizedPlan(file: ModelFile, shapes: Shapes): Promise<Plan> {
+    const { translator, store } = this.#parts;
     const stored = await this.#storedOrStart(file.bytes, shapes);
-    const { plan } = stored ?? (await this.#parts.translator.plan(file, shapes));
-    if (!stored) this.#storeLater(file, plan, shapes);
+    if (stored) return stored.plan;
+    const { plan } = await translator.plan(file, shapes);
+    const update = async (old?: Translation) => (old ? undefined : { plan });
+    store?.writeLater({ file: file.bytes, shapes, update });
     return plan;
   }
 
@@ -145,11 +154,15 @@ export class ModelHost {
     return (await store?.read(bytes, shapes)) ?? void (await translator.start());
   }
 
-  #storeLater(file: ModelFile, plan: Plan, shapes?: Shapes): void {
+  /** The plan for the file's own shapes, with all that `resize` needs. */
+  #storeLater(file: ModelFile): void {
     const { translator, store } = this.#parts;
-    store?.writeLater(file.bytes, shapes, async () => {
-      file.rules ??= await this.#job(undefined, () => translator.rules(file));
-      return file.rules && { plan, rules: file.rules };
-    });
+    const update = async (old?: Translation) => {
+      const answers = { ...old?.answers, ...file.answers };
+      if (old && JSON.stringify(old.answers) === JSON.stringify(answers)) return undefined;
+      file.rules ??= old?.rules ?? (await this.#job(undefined, () => translator.rules(file)));
+      return file.rules && { plan: file.original, rules: file.rules, answers };
+    };
+    store?.writeLater({ file: file.bytes, update });
   }
 }

@@ -1,7 +1,7 @@
 // Puts a model host together for each set of options that a program uses.
 import runtimeFiles from "mstensor:runtime-files";
-import { locate, type Manifest, type RuntimeFile } from "../assets/locate.js";
-import { IN_NODE } from "../assets/platform.js";
+import { locate } from "../assets/locate.js";
+import { Store } from "../python/store.js";
 import { load } from "../runtime/load.js";
 import { spawn } from "../runtime/spawn.js";
 import type { WorkerRuntime } from "../runtime/types.js";
@@ -9,11 +9,10 @@ import { ModelHost } from "./host.js";
 import type { HostOptions } from "./options.js";
 import { pageEngine } from "./page-engine.js";
 import { Queue } from "./queue.js";
-import { engineOnThisThread, fetchEngine } from "./start.js";
+import { engineOnThisThread } from "./start.js";
 import { TranslationStore } from "./store.js";
 import { Translator } from "./translator.js";
-import type { Engine } from "./types.js";
-import { WorkerEngine } from "./worker-engine.js";
+import { engineInWorker } from "./worker-engine.js";
 
 const hosts: { key: unknown[]; host: ModelHost }[] = [];
 const thisThread = new Queue();
@@ -39,34 +38,15 @@ export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost
     translator: new Translator(() => (worker ? ownWorker() : load({ assets, cache, pyodide }))),
     async startEngine() {
       if (ort) return pageEngine(ort, executionProviders);
-      return ownEngine(await locate(runtimeFiles, assets), worker, threads);
+      const start = worker ? engineInWorker : engineOnThisThread;
+      return start(await locate(runtimeFiles, assets), threads);
     },
     queue: worker ? new Queue() : thisThread,
-    store: cache && !IN_NODE ? new TranslationStore(runtimeFiles) : undefined,
+    store: cache && Store.isAvailable() ? new TranslationStore(runtimeFiles) : undefined,
     isRemote: worker,
   });
   hosts.push({ key, host });
   return host;
-}
-
-async function ownEngine(
-  files: Manifest<RuntimeFile>,
-  inWorker: boolean,
-  wantedThreads: number,
-): Promise<Engine> {
-  // Each thread is a worker on the engine's script, which must have the page's origin for that.
-  const isOurs = new URL(files.engine.url).origin === globalThis.location?.origin;
-  const threads = isOurs ? wantedThreads : 1;
-  if (!inWorker) return engineOnThisThread(files, threads);
-  const [, binary] = await fetchEngine(files);
-  const engine = new WorkerEngine(files.engine);
-  try {
-    await engine.start(binary, threads);
-  } catch (error) {
-    engine.stop(error);
-    throw error;
-  }
-  return engine;
 }
 
 /** Threads share memory, which only a cross-origin isolated page may do. */

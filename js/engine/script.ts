@@ -33,4 +33,6 @@ if (globalThis.self?.name === WORKER_NAME && !globalThis.document) {
     },
   };
   expose(api, self as Endpoint);
+  // Tells `openWorker` that the script runs.
+  postMessage(null);
 }

@@ -10,7 +10,7 @@ export type EngineFiles = Manifest<"engine" | "engineWasm">;
 
 const started = new Map<string, Promise<unknown>>();
 
-function once<Result>(key: string, start: () => Promise<Result>): Promise<Result> {
+export function once<Result>(key: string, start: () => Promise<Result>): Promise<Result> {
   if (!started.has(key)) {
     const result = start();
     result.catch(() => started.delete(key));
@@ -19,15 +19,16 @@ function once<Result>(key: string, start: () => Promise<Result>): Promise<Result
   return started.get(key) as Promise<Result>;
 }
 
-export function fetchEngine({ engine, engineWasm }: EngineFiles) {
-  return once(engine.url, () =>
-    Promise.all([importScript<typeof Script>(engine), downloadWasm(engineWasm, { coarse: true })]),
-  );
+export function engineBinary({ engineWasm }: EngineFiles): Promise<WebAssembly.Module> {
+  return once(engineWasm.url, () => downloadWasm(engineWasm, { coarse: true }));
 }
 
 function instance(files: EngineFiles, threads: number): Promise<[typeof Script, OrtModule]> {
   return once(`${threads} ${files.engine.url}`, async () => {
-    const [script, binary] = await fetchEngine(files);
+    const [script, binary] = await Promise.all([
+      importScript<typeof Script>(files.engine),
+      engineBinary(files),
+    ]);
     return [script, await script.instantiate(binary, threads)];
   });
 }

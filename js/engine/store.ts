@@ -1,102 +1,85 @@
 // Translations in the visitor's cache storage, so that a later visit needs no Python. Whatever
 // goes wrong here is only a miss.
-import type { Manifest } from "../assets/locate.js";
+import type { Manifest, RuntimeFile } from "../assets/locate.js";
+import { sha256 } from "../assets/platform.js";
+import { Store } from "../python/store.js";
 import { inPieces } from "./pieces.js";
 import type { Shapes, Translation } from "./types.js";
 
-const CACHE = "mstensor-models";
-const DIGEST = "x-sha-256";
-// Of each kind: for a file's own shapes, and for others.
+// Apart, so that a program with many shapes does not push out its models.
+const OWN_SHAPES = "mstensor-models";
+const OTHER_SHAPES = "mstensor-model-shapes";
 const MAX_ENTRIES = 16;
 const MAX_ENTRY_BYTES = 2 ** 28;
+// Each write that waits keeps its model in memory.
 const MAX_WAITING = 8;
 // Storing would slow a load that follows at once.
 const QUIET_MS = 150;
 
-type Make = () => Promise<Translation | undefined>;
+interface Write {
+  readonly file: Uint8Array;
+  readonly shapes?: Shapes;
+  /** Gives what should replace the stored entry, if anything should. */
+  update(stored: Translation | undefined): Promise<Translation | undefined>;
+}
 
 export class TranslationStore {
-  readonly #build: Uint8Array;
-  readonly #fileDigests = new WeakMap<Uint8Array, Promise<string>>();
-  #waiting: (() => Promise<void>)[] = [];
+  readonly #build: Manifest<RuntimeFile>;
+  readonly #digests = new WeakMap<Uint8Array, Promise<string[]>>();
+  #waiting: Write[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   #writing = Promise.resolve();
 
-  constructor(files: Manifest<string>) {
-    this.#build = encode(Object.values(files).map(({ path }) => path));
+  constructor(build: Manifest<RuntimeFile>) {
+    this.#build = build;
   }
 
   async isEmpty(): Promise<boolean> {
-    return !(await attempt(() => caches.has(CACHE)));
+    return !(await caches.has(OWN_SHAPES).catch(() => false));
   }
 
-  read(file: Uint8Array, shapes?: Shapes): Promise<Translation | undefined> {
-    return attempt(async () => {
-      if (await this.isEmpty()) return undefined;
-      const [cache, key] = [await caches.open(CACHE), await this.#key(file, shapes)];
-      const response = await cache.match(key);
-      if (!response) return undefined;
-      const body = await attempt(async () => new Uint8Array(await response.arrayBuffer()));
-      if (body && response.headers.get(DIGEST) === (await seal(key, body))) return unpack(body);
-      return void (await cache.delete(key));
-    });
+  async read(file: Uint8Array, shapes?: Shapes): Promise<Translation | undefined> {
+    const stored = await (await this.#entry(file, shapes)).open();
+    return stored?.verified.then(() => unpack(stored.bytes)).catch(() => undefined);
   }
 
-  /** When loads have paused. `make` is called only if the entry is missing or damaged. */
-  writeLater(file: Uint8Array, shapes: Shapes | undefined, make: Make): void {
-    const write = () => this.#write(file, shapes, make);
-    // Each one that waits keeps its model in memory, so in a flood of models only the last count.
-    this.#waiting = [...this.#waiting, write].slice(-MAX_WAITING);
+  /** When loads have paused. */
+  writeLater(write: Write): void {
+    const others = this.#waiting.filter(({ shapes }) => !shapes !== !write.shapes);
+    const alike = this.#waiting.filter(
+      (each) => !others.includes(each) && (each.shapes || each.file !== write.file),
+    );
+    this.#waiting = [...others, ...[...alike, write].slice(-MAX_WAITING)];
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      for (const write of this.#waiting.splice(0)) this.#writing = this.#writing.then(write);
+      for (const each of this.#waiting.splice(0)) {
+        this.#writing = this.#writing.then(() => this.#write(each)).catch(() => {});
+      }
     }, QUIET_MS);
   }
 
-  async #write(file: Uint8Array, shapes: Shapes | undefined, make: Make): Promise<void> {
-    await attempt(async () => {
-      const [cache, key] = [await caches.open(CACHE), await this.#key(file, shapes)];
-      if (await this.read(file, shapes)) return;
-      const entry = await make();
-      const body = entry && pack(entry);
-      if (!body) return;
-      const [folder, keys] = [await this.#folder(), await cache.keys()];
-      const stale = keys.filter(({ url }) => !url.startsWith(folder));
-      const alike = keys.filter(
-        ({ url }) => url.startsWith(folder) && url.includes("?") === !!shapes,
-      );
-      for (const old of [...stale, ...alike.slice(0, 1 - MAX_ENTRIES)]) await cache.delete(old);
-      await cache.put(key, new Response(body, { headers: { [DIGEST]: await seal(key, body) } }));
-    });
+  async #write({ file, shapes, update }: Write): Promise<void> {
+    const translation = await update(await this.read(file, shapes));
+    const body = translation && pack(translation);
+    if (body) await (await this.#entry(file, shapes)).write(body);
   }
 
-  async #folder(): Promise<string> {
-    return `${location.origin}/${CACHE}/${await sha256(this.#build)}/`;
-  }
-
-  async #key(file: Uint8Array, shapes: Shapes | undefined): Promise<string> {
-    if (!this.#fileDigests.has(file)) this.#fileDigests.set(file, digest(file));
-    const query = shapes ? `?${JSON.stringify(shapes)}` : "";
-    return `${await this.#folder()}${await this.#fileDigests.get(file)}${query}`;
+  async #entry(file: Uint8Array, shapes: Shapes | undefined): Promise<Store> {
+    if (!this.#digests.has(file)) this.#digests.set(file, inPieces(file, sha256));
+    const identity = [await this.#digests.get(file), shapes];
+    return new Store(shapes ? OTHER_SHAPES : OWN_SHAPES, this.#build, identity, MAX_ENTRIES);
   }
 }
-
-/** Storage may be absent, as without HTTPS, or denied, or full. */
-function attempt<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
-  return (async () => work())().catch(() => undefined);
-}
-
-const encode = (value: unknown) => new TextEncoder().encode(`${JSON.stringify(value)}\n`);
 
 /** A line of JSON, and then the graph and the weights, whose sizes it gives. */
-function pack({ plan: { onnx, weights, ...ports }, rules }: Translation) {
+function pack({ plan: { onnx, weights, ...ports }, ...resizing }: Translation) {
   const sizes = [onnx, ...weights].map(({ length }) => length);
-  const parts = [encode({ ports, rules, sizes }), onnx, ...weights];
-  const size = parts.reduce((sum, { length }) => sum + length, 0);
+  const head = new TextEncoder().encode(`${JSON.stringify({ ports, resizing, sizes })}\n`);
+  const size = sizes.reduce((sum, each) => sum + each, head.length);
   if (size > MAX_ENTRY_BYTES) return undefined;
   const body = new Uint8Array(size);
   let offset = 0;
-  for (const part of parts) {
+  for (const part of [head, onnx, ...weights]) {
     body.set(part, offset);
     offset += part.length;
   }
@@ -105,24 +88,10 @@ function pack({ plan: { onnx, weights, ...ports }, rules }: Translation) {
 
 function unpack(body: Uint8Array): Translation {
   let offset = body.indexOf(0x0a) + 1;
-  const { ports, rules, sizes } = JSON.parse(new TextDecoder().decode(body.subarray(0, offset)));
+  const { ports, resizing, sizes } = JSON.parse(new TextDecoder().decode(body.subarray(0, offset)));
   const [onnx, ...weights] = (sizes as number[]).map((size) => {
     offset += size;
     return body.subarray(offset - size, offset);
   });
-  return { plan: { ...ports, onnx, weights }, rules };
-}
-
-/** Covers the key too, so that an entry passes under no other name. */
-async function seal(key: string, body: Uint8Array): Promise<string> {
-  return sha256(encode([key, await digest(body)]));
-}
-
-async function digest(bytes: Uint8Array): Promise<string> {
-  return sha256(encode(await inPieces(bytes, sha256)));
-}
-
-async function sha256(bytes: Uint8Array): Promise<string> {
-  const hash = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
-  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return { plan: { ...ports, onnx, weights }, ...resizing };
 }

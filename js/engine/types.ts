@@ -62,6 +62,7 @@ export interface ResizeRules {
 export interface Translation {
   readonly plan: Plan;
   readonly rules?: ResizeRules;
+  readonly answers?: ModelFile["answers"];
 }
 
 /** A .ms file that is loaded. Models of equal bytes share one. */
@@ -73,4 +74,6 @@ export interface ModelFile {
   /** For other shapes, from the most recently used. */
   resized: Plan[];
   rules?: ResizeRules;
+  /** What Python told `resize`, by the shapes as JSON, where the rules might say otherwise. */
+  readonly answers: Record<string, boolean>;
 }

@@ -1,25 +1,40 @@
 import { type Remote, transfer, wrap } from "comlink";
-import { type Asset, assetError } from "../assets/locate.js";
+import { downloadScript } from "../assets/download.js";
 import { abortable } from "../runtime/setup.js";
+import { openWorker } from "../worker/open.js";
 import { inPieces } from "./pieces.js";
+import { type EngineFiles, engineBinary, once } from "./start.js";
 import type { Engine, EngineSession, Graph } from "./types.js";
 import { type EngineWorker, movedValues, WORKER_NAME } from "./worker-protocol.js";
 
+export async function engineInWorker(files: EngineFiles, threads: number): Promise<Engine> {
+  // With the script's text kept too, a restart needs no server.
+  const text = once(files.engine.url, () => downloadScript(files.engine));
+  const [binary] = await Promise.all([engineBinary(files), text]);
+  const engine = new WorkerEngine(await openWorker(files.engine, WORKER_NAME, text));
+  try {
+    await engine.start(binary, threads);
+  } catch (error) {
+    engine.stop(error);
+    throw error;
+  }
+  return engine;
+}
+
 /** The package's own engine, in a worker. No request outlives the worker. */
-export class WorkerEngine implements Engine {
+class WorkerEngine implements Engine {
   readonly #worker: Worker;
   readonly #remote: Remote<EngineWorker>;
   readonly #life = new AbortController();
   #sessions = 0;
 
-  constructor(script: Asset) {
-    this.#worker = new Worker(script.url, { type: "module", name: WORKER_NAME });
-    this.#worker.onerror = (event) => {
+  constructor(worker: Worker) {
+    this.#worker = worker;
+    worker.onerror = (event) => {
       event.preventDefault();
-      const fault = event.message ?? "it is missing, or may not run as a worker of this page";
-      this.stop(assetError(script, fault));
+      this.stop(new Error(`the engine's worker failed: ${event.message}`));
     };
-    this.#remote = wrap(this.#worker);
+    this.#remote = wrap(worker);
   }
 
   get hasEnded(): boolean {

@@ -6,7 +6,7 @@ const DIGEST = "x-sha-256";
 const SIZE = "x-size";
 const NOTE = "x-note";
 // A few, so that the builds on one origin do not evict one another.
-const MAX_ENTRIES = 3;
+const USUAL_CAPACITY = 3;
 
 /** An entry on its way from the cache, so that the engine can start meanwhile. */
 export interface Stored {
@@ -20,10 +20,17 @@ export interface Stored {
 export class Store {
   readonly #cache: string;
   readonly #key: Promise<string>;
+  readonly #capacity: number;
 
   /** `identity` is all that the bytes depend on, beside the build. */
-  constructor(cache: string, files: Manifest<RuntimeFile>, identity: unknown) {
+  constructor(
+    cache: string,
+    files: Manifest<RuntimeFile>,
+    identity: unknown,
+    capacity = USUAL_CAPACITY,
+  ) {
     this.#cache = cache;
+    this.#capacity = capacity;
     const build = Object.values(files).map((asset) => asset.path);
     this.#key = sha256(JSON.stringify([build, identity])).then(
       (hash) => `${globalThis.origin}/${cache}/${hash}`,
@@ -68,7 +75,7 @@ export class Store {
     // The oldest come first.
     const others = (await cache.keys()).filter(({ url }) => url !== key);
     const ours = others.filter(({ url }) => url.includes(`/${this.#cache}/`));
-    const kept = ours.slice(1 - MAX_ENTRIES);
+    const kept = ours.slice(1 - this.#capacity);
     await Promise.all(others.map((other) => kept.includes(other) || cache.delete(other)));
     const put = () => cache.put(key, new Response(bytes as Uint8Array<ArrayBuffer>, { headers }));
     await put().catch(async () => {

@@ -30,7 +30,9 @@ export interface OnnxPort {
 }
 
 /** An instance of the engine, with a memory and threads of its own. */
-export async function instantiate(binary: WebAssembly.Module, threads: number): Promise<OrtModule> {
+export async function instantiate(binary: WebAssembly.Module, wanted: number): Promise<OrtModule> {
+  // Each thread is a worker on this script, which must be a file of the page's origin for that.
+  const threads = import.meta.url.startsWith(`${globalThis.origin}/`) ? wanted : 1;
   const ort = await new Promise<OrtModule>((resolve, reject) => {
     createModule({
       numThreads: threads,

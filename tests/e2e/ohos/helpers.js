@@ -76,12 +76,17 @@ export function watchWasmMemory() {
   return () => [...memories].reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
 }
 
-/** Waits until this many translations are stored, each with its seal. */
+/** Waits until this many translations are stored, each under the key that its seal names. */
 export async function translationsStored(count) {
   for (let round = 0; round < 300; round++) {
-    const entries = await (await caches.open("mstensor-models")).matchAll();
-    const seals = new Set(entries.map(({ headers }) => headers.get("x-sha-256")));
-    if (entries.length === count && seals.size === count && !seals.has(null)) return;
+    let sealed = 0;
+    for (const name of ["mstensor-models", "mstensor-model-shapes"]) {
+      const cache = await caches.open(name);
+      for (const key of await cache.keys()) {
+        sealed += !!(await cache.match(key))?.headers.get("x-sha-256")?.endsWith(key.url);
+      }
+    }
+    if (sealed === count) return;
     await new Promise((resolve) => setTimeout(resolve, 100));
   }
   throw new Error(`expected ${count} stored translations`);

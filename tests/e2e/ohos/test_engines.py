@@ -63,6 +63,33 @@ def test_a_signal_stops_one_models_run_and_spares_the_others(spare_ohos):
     MLP.check(arrays(outputs))
 
 
+def test_workers_start_from_a_second_origin_and_restart_without_it(spare_ohos, spare_tab, site):
+    site.headers.update({"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"})
+    spare_tab.expect_errors("ERR_CONNECTION_REFUSED")
+    builder = Builder()
+    square = builder.input([[0.0]], shape=(4096, 4096))
+    builder.output("MatMulFusion", square, square)
+    spare_ohos(
+        """const { default: remote, configure: set } = await import(url);
+        set({ worker: true, cache: false });
+        globalThis.stopper = new AbortController();
+        globalThis.quick = await remote.loadModelFromFile("/data/models/mlp_fp32.ms");
+        globalThis.slow = await remote.loadModelFromBuffer(unhex(file), stopper);""",
+        url=f"{site.url}/dist/ohos.js",
+        file=builder.to_bytes().hex(),
+    )
+    site.stop()
+    error, outputs = spare_ohos(
+        """const running = caught(() => slow.predict(slow.getInputs()));
+        await sleep(500);
+        stopper.abort();
+        return [await running, await run(quick, feeds)];""",
+        feeds=feeds(MLP),
+    )
+    assert error["name"] == "AbortError"
+    MLP.check(arrays(outputs))
+
+
 @pytest.mark.parametrize("in_worker", [False, True])
 def test_threads_on_an_isolated_page(site, visit, in_worker):
     site.headers.update(ISOLATED)

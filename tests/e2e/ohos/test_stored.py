@@ -16,6 +16,8 @@ RESIZES = [
     ("models/multi_fp32", [[2, 7], [2, 9], [1]]),
     ("models/dynamic_fp32", [[2, 31]]),
 ]
+# Here the stored rules are wrong, so a repeat visit must go by what Python said.
+SURPRISES = [("models/multi_fp32", [[2, 8], [2, 5], [5]])]
 STORED = [CASES[f"models/{name}"] for name in ("cnn_fp16", "multi_fp32", "dynamic_fp32")]
 STORED += [MLP, CNN]
 TWICE = {"shapes": [[2, 32]], "hexes": [feeds(MLP)["hexes"][0] * 2]}
@@ -23,6 +25,7 @@ RUN_ALL = """globalThis.models = {};
 const results = [];
 for (const { name, ...feeds } of cases) {
   models[name] = await open(name);
+  if (asked[name]) models[name].resize(models[name].getInputs(), asked[name]);
   results.push(await run(models[name], feeds));
 }
 return [results, await run(models["models/mlp_fp32"], twice)];"""
@@ -34,7 +37,7 @@ def python_requests(site):
 
 def run_all(ohos):
     cases = [{"name": case.name, **feeds(case)} for case in STORED]
-    results, resized = ohos(RUN_ALL, cases=cases, twice=TWICE)
+    results, resized = ohos(RUN_ALL, cases=cases, twice=TWICE, asked=dict(SURPRISES))
     for case, outputs in zip(STORED, results, strict=True):
         case.check(arrays(outputs))
     MLP.check([arrays(resized)[0][1:]])
@@ -54,11 +57,12 @@ def test_a_repeat_visit_needs_no_python_and_a_bad_entry_is_a_miss(site, visit):
         answers = again(
             """return resizes.map(([name, shapes]) =>
               models[name].resize(models[name].getInputs(), shapes));""",
-            resizes=RESIZES,
+            resizes=RESIZES + SURPRISES,
         )
         assert python_requests(site) == []
         assert answers == [
-            can_resize(ModelFile(DATA / f"{name}.ms"), shapes) for name, shapes in RESIZES
+            can_resize(ModelFile(DATA / f"{name}.ms"), shapes)
+            for name, shapes in RESIZES + SURPRISES
         ]
 
     # Each entry gets another's bytes and seal, or loses a bit; and one is of another build.
@@ -76,6 +80,8 @@ def test_a_repeat_visit_needs_no_python_and_a_bad_entry_is_a_miss(site, visit):
     assert last("return (await open('models/multi_fp32')).getInputs().length") == 3
     run_all(last)
     last("await translationsStored(6)")
+    # Two builds on one origin do not evict each other.
+    assert last("return !!(await caches.match('/mstensor-models/older/0'))")
 
     site.requests.clear()
     run_all(with_ohos(visit()))
