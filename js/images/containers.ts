@@ -110,5 +110,8 @@ function openBmp(bytes: FileBytes): ImageFile {
   const rowBytes = 4 * Math.ceil((word(18) * view.getUint16(28, true)) / 32);
   const isCompressed = ![0, 3].includes(word(30));
   checkReaches(view, word(10) + (isCompressed ? word(34) : rowBytes * Math.abs(word(22))));
-  return {};
+  if (view.getUint16(28, true) !== 32 || word(30) !== 0) return {};
+  // Such a pixel's fourth byte is unused, though WebKit takes it for alpha.
+  for (let at = word(10) + 3; at < bytes.length; at += 4) bytes[at] = 255;
+  return { plain: [bytes], isOpaque: true };
 }

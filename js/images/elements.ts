@@ -2,7 +2,7 @@
 import type { Asset } from "../assets/locate.js";
 import { sameBytes, viewBytes } from "../tensor/bytes.js";
 import { draw, isOpaque, UNALTERED } from "./canvas.js";
-import { decodeFile, openFile } from "./files.js";
+import { checkedRows, decodeFile, openFile } from "./files.js";
 import type { Pixels } from "./image-file.js";
 import { withStraightAlpha } from "./straight-alpha.js";
 
@@ -12,7 +12,7 @@ export async function imgPixels(image: HTMLImageElement, pngDecoder: Asset): Pro
   const url = image.currentSrc;
   const what = url ? shortened(url) : "one with no src";
   const fetchFile = () => fileAt(url, image.crossOrigin === "use-credentials");
-  const bitmap = await bitmapOf(image).catch(async (cause) => {
+  const bitmap = await createImageBitmap(image, UNALTERED).catch(async (cause) => {
     // Its file may tell why.
     const blob = url && (await fetchFile());
     if (blob) await openFile(blob, what);
@@ -22,21 +22,16 @@ export async function imgPixels(image: HTMLImageElement, pngDecoder: Asset): Pro
     const drawn = draw(bitmap);
     const blob = await fetchFile();
     const file = blob && (await openFile(blob, what));
-    const isExact = !file?.plain && isOpaque(drawn);
-    if (isExact) return drawn;
-    const isKnown = file?.plain || file?.hasNoHiddenColours;
-    if (isKnown && (isUnchanging(url) || (await shows(file.blob, drawn)))) {
-      return await decodeFile(file, pngDecoder);
+    if (file?.isAsShown && isOpaque(drawn)) return await checkedRows(file, drawn);
+    if (file?.plain || (file?.hasNoHiddenColours && !isOpaque(drawn))) {
+      const own = await decodeFile(file, pngDecoder);
+      if (isUnchanging(url) || isSame(own, drawn) || (await shows(file.blob, drawn))) return own;
     }
     if (isOpaque(drawn)) return drawn;
     return await withStraightAlpha(bitmap, drawn, "pass its file as a Blob, or ");
   } finally {
     bitmap.close();
   }
-}
-
-async function bitmapOf(image: HTMLImageElement): Promise<ImageBitmap> {
-  return createImageBitmap(image, UNALTERED);
 }
 
 async function loadNow(image: HTMLImageElement): Promise<void> {
@@ -60,7 +55,10 @@ async function fileAt(url: string, withCredentials: boolean): Promise<Blob | und
     const credentials = withCredentials ? "include" : "same-origin";
     const response = await fetch(url, { cache: "force-cache", credentials });
     const isStream = response.headers.get("content-type")?.startsWith("multipart/");
-    if (response.ok && !isStream) return await response.blob();
+    if (response.ok && !isStream) {
+      const blob = await response.blob();
+      return blob.size ? blob : undefined;
+    }
     await response.body?.cancel();
   } catch {
     // The img still has its pixels.
@@ -77,15 +75,19 @@ async function shows(blob: Blob, drawn: ImageData): Promise<boolean> {
   const copy = Object.assign(new Image(), { src: URL.createObjectURL(blob) });
   try {
     await copy.decode();
-    const bitmap = await bitmapOf(copy);
-    const { data, width } = draw(bitmap);
+    const bitmap = await createImageBitmap(copy, UNALTERED);
+    const again = draw(bitmap);
     bitmap.close();
-    return width === drawn.width && sameBytes(viewBytes(data), viewBytes(drawn.data));
+    return isSame(again, drawn);
   } catch {
     return false;
   } finally {
     URL.revokeObjectURL(copy.src);
   }
+}
+
+function isSame({ data, width }: Pixels, drawn: ImageData): boolean {
+  return width === drawn.width && sameBytes(viewBytes(data), viewBytes(drawn.data));
 }
 
 // A data: URL holds the whole file.

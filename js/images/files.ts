@@ -43,17 +43,18 @@ function whyUnknown(name: string | undefined): string {
 
 export async function decodeFile(file: OpenFile, pngDecoder: Asset): Promise<Pixels> {
   const pixels = file.png ? await pngPixels(file, pngDecoder) : await browserPixels(file);
-  const { data, width, height, channels } = pixels;
+  const { data, width, height } = pixels;
   const { orientation, png } = file;
-  return { data, width, height, channels, orientation, transparent: png?.transparent };
+  return { data, width, height, orientation, transparent: png?.transparent };
 }
 
 async function pngPixels(file: OpenFile, decoder: Asset): Promise<Pixels> {
   // Many a PNG has an alpha channel and no use for it, and the browser is the quicker decoder.
   if (!file.png?.isDeep) {
     const drawn = await withBitmap(file, file.plain, draw).catch(() => undefined);
-    if (drawn && isOpaque(drawn)) return drawn;
+    if (drawn && isOpaque(drawn)) return checkedRows(file, drawn);
   }
+  if (!(await file.hasAllRows?.())) throw file.undecodable();
   const { decode } = await importScript<typeof FastPng>(decoder);
   const bytes = await new Blob(file.plain).arrayBuffer();
   try {
@@ -77,7 +78,15 @@ async function browserPixels(file: OpenFile): Promise<Pixels> {
     const { data } = await withBitmap(file, file.masked, draw);
     for (let at = 3; at < data.length; at += 4) pixels.data[at] = data[at] as number;
   }
-  return pixels;
+  return checkedRows(file, pixels);
+}
+
+/** Without a word, a browser may paint the rows that it cannot decode white or black. */
+export async function checkedRows(file: OpenFile, drawn: ImageData): Promise<ImageData> {
+  const last = drawn.data.subarray(-4, -1).join();
+  const isSuspect = last === "255,255,255" || last === "0,0,0";
+  if (isSuspect && (await file.hasAllRows?.()) === false) throw file.undecodable();
+  return drawn;
 }
 
 async function withBitmap(

@@ -1,10 +1,8 @@
-/** The pixels of an image, row by row. ops/samples.py makes upright RGBA of them. */
+/** The pixels of an image, row by row, of 1 to 4 channels. ops/samples.py makes upright RGBA of them. */
 export interface Pixels {
   readonly data: Uint8Array | Uint8ClampedArray | Uint16Array;
   readonly width: number;
   readonly height: number;
-  /** 4 by default. */
-  readonly channels?: number;
   /** EXIF's, if it has yet to be applied. */
   readonly orientation?: number;
   /** The one colour that stands for transparency. */
@@ -17,6 +15,10 @@ export type FileBytes = Uint8Array<ArrayBuffer>;
 export interface ImageFile {
   /** What to decode, if it is not the file as it came. */
   plain?: FileBytes[];
+  /** What `plain` leaves out changes no pixel in any browser. */
+  isAsShown?: boolean;
+  /** Slow, so it is asked only where a decoder may have made rows up. */
+  hasAllRows?(): Promise<boolean>;
   /** The file with its transparency, where that can be left out of `plain`. */
   masked?: FileBytes[];
   /** `plain` holds no transparency. */

@@ -3,6 +3,7 @@ import { classOf, describe } from "../describe.js";
 import { draw, isOpaque, UNALTERED } from "./canvas.js";
 import { imgPixels } from "./elements.js";
 import { decodeFile, openFile } from "./files.js";
+import { framePixels } from "./frames.js";
 import type { Pixels } from "./image-file.js";
 import { withStraightAlpha } from "./straight-alpha.js";
 
@@ -37,10 +38,8 @@ export function readPixels(source: ImageSource, pngDecoder: Asset): Pixels | Pro
         source as ImageBitmap,
         'pass its file as a Blob, make it with { premultiplyAlpha: "none" }, or ',
       );
-    case "VideoFrame": {
-      const frame = source as VideoFrame;
-      return frame.format?.includes("A") ? exactly(frame, "") : draw(frame);
-    }
+    case "VideoFrame":
+      return framePixels(source as VideoFrame);
     case "HTMLVideoElement":
       return videoPixels(source as HTMLVideoElement);
     case "HTMLImageElement":
@@ -56,9 +55,9 @@ export function readPixels(source: ImageSource, pngDecoder: Asset): Pixels | Pro
   }
 }
 
-function exactly(source: ImageBitmap | VideoFrame, remedy: string): Pixels | Promise<Pixels> {
-  const drawn = draw(source);
-  return isOpaque(drawn) ? drawn : withStraightAlpha(source, drawn, remedy);
+function exactly(bitmap: ImageBitmap, remedy: string): Pixels | Promise<Pixels> {
+  const drawn = draw(bitmap);
+  return isOpaque(drawn) ? drawn : withStraightAlpha(bitmap, drawn, remedy);
 }
 
 async function videoPixels(video: HTMLVideoElement): Promise<Pixels> {

@@ -13,6 +13,8 @@ const SIGNATURE_BYTES = 8;
 const END = Uint8Array.of(0, 0, 0, 0, 0x49, 0x45, 0x4e, 0x44, 0xae, 0x42, 0x60, 0x82);
 // By colour type: grey, RGB, palette, grey with alpha, RGBA.
 const CHANNELS: Record<number, number> = { 0: 1, 2: 3, 3: 1, 4: 2, 6: 4 };
+// Some browser or other changes the pixels for each of these.
+const APPLIED_CHUNKS = ["gAMA", "cHRM", "iCCP", "cICP", "eXIf", "acTL"];
 
 interface Chunk {
   type: string;
@@ -22,7 +24,7 @@ interface Chunk {
 
 export async function openPng(bytes: FileBytes): Promise<ImageFile> {
   const view = viewOf(bytes);
-  checkReaches(view, 26);
+  checkReaches(view, 33);
   const [width, height] = [view.getUint32(16), view.getUint32(20)];
   const [depth, channels] = [view.getUint8(24), CHANNELS[view.getUint8(25)] ?? 0];
   const chunks = chunksOf(bytes);
@@ -33,25 +35,32 @@ export async function openPng(bytes: FileBytes): Promise<ImageFile> {
     END,
   ];
 
-  // Firefox paints the rows that it cannot decode white, and says nothing.
   if (!ofType("IHDR", "PLTE", "tRNS", "IDAT").every(isIntact)) throw new Error("a CRC is wrong");
   const rowBytes = 1 + Math.ceil((width * channels * depth) / 8);
-  const size = await inflatedSize(ofType("IDAT").map(({ data }) => data));
-  if (size < height * rowBytes || !size) {
-    const hasEnd = textAt(bytes, bytes.length - 8, 4) === "IEND" || ofType("IEND").length > 0;
-    throw hasEnd ? new Error("its pixels do not inflate") : new RangeError("the file ends early");
+  const hasAllRows = async () =>
+    (await inflatedSize(ofType("IDAT").map(({ data }) => data))) >= height * rowBytes;
+  if (!ofType("IEND").length && !(await hasAllRows())) {
+    const hasEnd = textAt(bytes, bytes.length - 8, 4) === "IEND";
+    throw hasEnd ? new Error("a chunk's length is wrong") : new RangeError("the file ends early");
   }
+  // An interlaced image shows no sign of a missing pass.
+  if (view.getUint8(28) && !(await hasAllRows())) throw new Error("rows are missing");
 
-  const orientation = orientationIn(ofType("eXIf")[0]?.data);
+  const file: ImageFile = {
+    plain: fileOf(),
+    isAsShown: depth < 16 && !ofType(...APPLIED_CHUNKS).length,
+    orientation: orientationIn(ofType("eXIf")[0]?.data),
+    hasAllRows,
+  };
   const hasAlpha = channels % 2 === 0;
   const transparency = hasAlpha ? undefined : ofType("tRNS")[0]?.data;
   if (hasAlpha || depth === 16) {
     const colour = transparency && viewOf(transparency);
     const transparent =
       colour && Array.from({ length: colour.byteLength >> 1 }, (_, at) => colour.getUint16(2 * at));
-    return { plain: fileOf(), orientation, png: { isDeep: depth === 16, transparent } };
+    return { ...file, png: { isDeep: depth === 16, transparent } };
   }
-  return { plain: fileOf(), masked: transparency && fileOf("tRNS"), isOpaque: true, orientation };
+  return { ...file, masked: transparency && fileOf("tRNS"), isOpaque: true };
 }
 
 /** As far as they are whole. */

@@ -104,12 +104,14 @@ export async function fromImage(
   const keywords = asKeywords(options);
   // Pixels that are at hand are copied before this returns, as any argument is.
   const reply = andThen(readPixels(source, session.channel.files.png), (pixels: Pixels) => {
-    const { data, height, width, channels = 4, orientation, transparent } = pixels;
-    const args = [data, [height, width, channels], orientation, transparent];
+    const { data, height, width, orientation, transparent } = pixels;
+    const args = [data, height, width, orientation, transparent];
     return session.call(null, "ops.rgba.from_image", args, keywords);
   });
-  const [tensor, placement] = (await reply) as [ImageTensor, Placement];
-  return Object.defineProperty(tensor, "placement", { value: Object.freeze(placement) });
+  const [tensor, placement] = (await reply) as [ImageTensor, string];
+  return Object.defineProperty(tensor, "placement", {
+    value: Object.freeze(JSON.parse(placement)),
+  });
 }
 
 export function toImageData(

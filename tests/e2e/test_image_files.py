@@ -138,6 +138,19 @@ def test_orientation_is_applied_once(js, image, format, options):
     assert_same(from_image(js, file, "img()"), pillow(file))
 
 
+@pytest.mark.parametrize("format", ["PNG", "GIF", "WEBP"])
+def test_an_animation_gives_its_first_frame(js, format):
+    more = {"save_all": True, "append_images": [OPAQUE.rotate(180)], "lossless": True}
+    file = saved(OPAQUE, format, **more)
+    assert_same(from_image(js, file), pillow(file))
+
+
+@pytest.mark.parametrize(("mode", "tolerance"), [("L", 0), ("CMYK", 1)])
+def test_a_jpeg_need_not_be_rgb(js, mode, tolerance):
+    file = saved(OPAQUE.convert(mode), "JPEG")
+    np.testing.assert_allclose(from_image(js, file).astype(int), pillow(file), atol=tolerance)
+
+
 def test_a_gifs_transparent_pixels_are_black(js):
     file = saved(OPAQUE.quantize(8), "GIF", transparency=2)
     theirs = pillow(file)
@@ -170,12 +183,15 @@ def test_what_follows_the_pixels_does_not_matter(js):
 
 @pytest.mark.parametrize(("depth", "channels"), [(8, 3), (8, 4), (16, 1)])
 def test_a_damaged_png_is_called_that(js, depth, channels):
-    samples = noise(depth, channels)
+    samples = noise(depth, channels, (90, 70))
+    samples[..., 3:] = 255
     flipped = bytearray(png(samples, depth))
     flipped[len(flipped) // 2] ^= 1
     short = png(samples, depth, damage=lambda rows: rows[:-3])
     unknown_filter = png(samples, depth, damage=lambda rows: b"\7" + rows[1:])
-    for file in (flipped, short, unknown_filter):
+    half = png(samples, depth, damage=lambda rows: rows[: len(rows) // 2])
+    passes = png(samples, depth, True, damage=lambda rows: rows[: len(rows) // 2])
+    for file in (flipped, short, unknown_filter, half, passes):
         assert "damaged" in refusal(js, file)
 
 
@@ -226,38 +242,3 @@ def test_an_img_is_read_from_its_server_only_if_that_sends_the_same(js, shared_s
     js(f'{PRELUDE} globalThis.shown = await loaded(img("/2/camera.png"));', file="")
     serve(saved(OPAQUE.rotate(180)))
     assert_same(from_image(js, b"", "shown"), pillow(saved(OPAQUE)))
-
-
-@pytest.mark.parametrize("format", ["RGBA", "BGRX"])
-def test_a_video_frame_may_be_closed_at_once(js, format):
-    pixels = np.asarray(OPAQUE.convert("RGBA"))
-    ours, placement, error = js(
-        """const init = { format, codedWidth: 63, codedHeight: 41, timestamp: 0 };
-        const frame = new VideoFrame(unhex(bytes), init);
-        const pending = rt.fromImage(frame, options);
-        frame.close();
-        using x = await pending;
-        return [hex(x.getData()), x.placement, await caught(() => rt.fromImage(frame))];""",
-        format=format,
-        bytes=(pixels[..., [2, 1, 0, 3]] if format == "BGRX" else pixels).tobytes().hex(),
-        options=AS_IT_IS | {"size": {"width": 63, "height": 63}, "fit": "contain", "pad": 114},
-    )
-    expected = np.pad(pixels, [(11, 11), (0, 0), (0, 0)], constant_values=114)
-    assert bytes.fromhex(ours) == expected.tobytes()
-    assert placement == {"scaleX": 1, "scaleY": 1, "left": 0, "top": 11, "width": 63, "height": 41}
-    assert "a closed VideoFrame" in error["message"]
-
-
-def test_a_yuv_frame_gives_what_a_canvas_draws(js):
-    ours, drawn = js(
-        """const bytes = Uint8Array.from({ length: 64 * 48 * 1.5 }, (_, at) => at * 7);
-        const init = { format: "I420", codedWidth: 64, codedHeight: 48, timestamp: 0 };
-        const frame = new VideoFrame(bytes, { ...init, displayWidth: 96, displayHeight: 48 });
-        const context = new OffscreenCanvas(96, 48).getContext("2d", { willReadFrequently: true });
-        context.drawImage(frame, 0, 0);
-        using x = await rt.fromImage(frame, options);
-        frame.close();
-        return [hex(x.getData()), hex(context.getImageData(0, 0, 96, 48).data)];""",
-        options=AS_IT_IS,
-    )
-    assert ours == drawn

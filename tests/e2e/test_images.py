@@ -146,6 +146,7 @@ FILES = {
     "16 bits": sixteen_bit_png(np.asarray(OPAQUE.convert("RGBA"))),
     "GIF": saved(OPAQUE, "GIF"),
     "BMP": saved(OPAQUE, "BMP"),
+    "BMP of 32 bits": saved(TRANSLUCENT, "BMP"),
     "wider than a texture": saved(TRANSLUCENT.resize((20_000, 2), Image.Resampling.NEAREST)),
 }
 
@@ -273,6 +274,21 @@ def test_another_origins_image_names_the_remedy(page_js, site):
     script = f"{PRELUDE} return caught(() => rt.fromImage(img(url)));"
     error = page_js(script, file="", url=f"{site.url}/samples/photo.jpg")
     assert "crossOrigin" in error["message"]
+
+
+def test_the_png_decoder_is_fetched_only_for_a_file_that_needs_it(spare_tab):
+    fetches = spare_tab(
+        """using rt = await load();
+        const fetches = [];
+        for (const file of files) {
+            (await rt.fromImage(new Blob([unhex(file)]))).dispose();
+            const entries = performance.getEntriesByType("resource");
+            fetches.push(entries.filter(({ name }) => name.includes("fast-png")).length);
+        }
+        return fetches;""",
+        files=[saved(each).hex() for each in (OPAQUE.convert("RGBA"), TRANSLUCENT, TRANSLUCENT)],
+    )
+    assert fetches == [0, 1, 1]
 
 
 def test_node_is_told_what_to_do_instead():

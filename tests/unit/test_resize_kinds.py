@@ -1,6 +1,7 @@
 """ops.resize without antialiasing, on masks and labels, and with a fit. OpenCV is the oracle."""
 
 import doctest
+import json
 
 import cv2
 import numpy as np
@@ -148,7 +149,8 @@ def test_a_box_maps_back(fit, crop):
     pixels = np.zeros((60, 100, 4), np.uint8)
     pixels[25:35, 40:65] = 255
     options = {"size": (200, 200), "fit": fit, "crop": crop, "channels": "L"}
-    tensor, where = from_image(pixels.ravel(), pixels.shape, None, None, **options)
+    tensor, text = from_image(pixels.ravel(), 60, 100, **options)
+    where = json.loads(text)
     rows, columns = np.nonzero(tensor.numpy()[0, 0] > 0.5)
     xs = (np.array([columns.min(), columns.max() + 1]) - where["left"]) / where["scaleX"]
     ys = (np.array([rows.min(), rows.max() + 1]) - where["top"]) / where["scaleY"]
@@ -195,7 +197,7 @@ def test_sixteen_bits_are_resized_with_all_their_levels(antialias):
     options = {"size": (12, 12), "fit": "contain", "pad": 114, "antialias": antialias}
 
     def read(dtype):
-        tensor, _ = from_image(depth, depth.shape, None, None, channels="L", dtype=dtype, **options)
+        tensor, _ = from_image(depth, 20, 30, channels="L", dtype=dtype, **options)
         return tensor.numpy()[0, 0]
 
     theirs = (pillow if antialias else opencv)(depth, (12, 8), "bilinear")[..., 0]

@@ -8,6 +8,7 @@ from .resampling import planes_like, resample_planes
 from .taps import Filter
 
 _FITS = ("fill", "contain", "cover")
+_JSON = '{"scaleX":%r,"scaleY":%r,"left":%d,"top":%d,"width":%d,"height":%d}'
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,9 @@ def place(old: tuple[int, int], new: tuple[int, int], fit: str | None, subject: 
     return Placement(width / old[0], height / old[1], left, top, width, height)
 
 
-def as_fields(placement: Placement) -> dict[str, float]:
-    """With JavaScript's names."""
-    fields = dict(vars(placement))
-    return {"scaleX": fields.pop("scale_x"), "scaleY": fields.pop("scale_y"), **fields}
+def as_json(placement: Placement) -> str:
+    """With JavaScript's names. One string crosses the bridge much sooner than six fields."""
+    return _JSON % tuple(vars(placement).values())
 
 
 def fit_planes(

@@ -132,14 +132,14 @@ def checked_statistics(
     """Each channel's mean and 1 / std, in `dtype`."""
     means = _per_channel(mean, "mean", channels, subject)
     stds = _per_channel(std, "std", channels, subject)
-    if not ((means >= 0) & (means <= 1)).all():
+    if not all(0 <= each <= 1 for each in means.tolist()):
         raise ValueError(
             f"{subject}: expected each mean from 0 to 1, got {mean!r}; "
             "divide a mean and std that are on the scale of bytes by 255"
         )
     with np.errstate(all="ignore"):
         factors = 1 / stds.astype(dtype)
-    if not (np.isfinite(factors) & (factors > 0)).all():
+    if not all(0 < each < np.inf for each in factors.tolist()):
         raise ValueError(f"{subject}: expected each std to be finite and above 0, got {std!r}")
     return means.astype(dtype), factors
 
@@ -153,4 +153,4 @@ def _per_channel(values: PerChannel, what: str, channels: int, subject: str) -> 
             f"{subject}: expected {what} as one number, or one for each of {channels} channels; "
             f"got {values!r}"
         )
-    return np.broadcast_to(array, channels)
+    return array if array.shape else array.repeat(channels)

@@ -1,12 +1,14 @@
 """The steps that turn a picture into a model's input. Each result has memory of its own."""
 
+import json
+
 import numpy as np
 
 from ..checks import checked_shape
 from ..dtypes import NUMPY_DTYPES, Array, DataType, Format, FormatLike
 from ..errors import label
 from ..tensor import Tensor, as_tensor, derive
-from .fitting import Placement, as_fields, fit_planes, place
+from .fitting import Placement, as_json, fit_planes, place
 from .image_checks import (
     PerChannel,
     Size,
@@ -73,9 +75,9 @@ def placement(tensor: Tensor, size: Size, fit: str = "fill") -> Placement:
     return place((columns, rows), checked_size(size, image.subject), fit, image.subject)
 
 
-def placement_fields(tensor: Tensor, size: Size, fit: str = "fill") -> dict[str, float]:
+def placement_fields(tensor: Tensor, size: Size, fit: str = "fill") -> object:
     """`placement`, for JavaScript."""
-    return as_fields(placement(tensor, size, fit))
+    return json.loads(as_json(placement(tensor, size, fit)))
 
 
 def crop(tensor: Tensor, top: int, left: int, height: int, width: int) -> Tensor:

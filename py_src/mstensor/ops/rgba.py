@@ -11,7 +11,7 @@ from ..dtypes import NUMPY_DTYPES, Array, DataType, DataTypeLike, Format, Format
 from ..errors import label
 from ..tensor import Tensor, as_tensor
 from .casts import astype
-from .fitting import Placement, as_fields, fit_planes, place
+from .fitting import Placement, as_json, fit_planes, place
 from .image_checks import (
     PerChannel,
     Size,
@@ -37,15 +37,16 @@ _CROP_CORNERS = ((), ("left", "top"), ("x", "y"))
 
 def from_image(
     samples: Array,
-    shape: Sequence[int],
-    orientation: int | None,
-    transparent: Sequence[int] | None,
+    height: int,
+    width: int,
+    orientation: int | None = None,
+    transparent: Sequence[int] | None = None,
     **options: Any,
-) -> tuple[Tensor, dict[str, float]]:
-    """A decoder's samples, of shape `[H, W, C]`, as a tensor; and where the image lies in it."""
-    pixels = upright(as_rgba(samples.reshape(shape), transparent), orientation)
+) -> tuple[Tensor, str]:
+    """A decoder's samples, pixel by pixel, as a tensor; and where the image lies in it."""
+    pixels = upright(as_rgba(samples.reshape(height, width, -1), transparent), orientation)
     tensor, placement = _placed(pixels, **options)
-    return tensor, as_fields(placement)
+    return tensor, as_json(placement)
 
 
 def from_rgba(pixels: Array, **options: Any) -> Tensor:
@@ -107,10 +108,12 @@ def _placed(
 
     working = DataType.NUMBER_TYPE_FLOAT32 if scaled else target
     result = empty_planes((1, *planes.shape), working, layout, subject)
-    if scaled:
+    if normalized:
         mean, std = 0 if mean is None else mean, 1 if std is None else std
         statistics = checked_statistics(mean, std, len(planes), result.dtype, subject)
-        scale_planes(planes[order], result[0], statistics if normalized else None)
+        scale_planes(planes[order], result[0], statistics)
+    elif scaled:
+        scale_planes(planes[order], result[0], None)
     else:
         copy_planes(planes[order], result)
     tensor = Tensor(in_layout(result, layout), name=name, format=layout)
