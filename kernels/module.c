@@ -10,9 +10,6 @@ void **array_api, **ufunc_api;
 TypeObject *scalar_types[NPY_HALF + 1];
 char *scratch;
 
-// For a build that has no image kernels.
-__attribute__((weak)) const Routine IMAGE_ROUTINES[] = {{0}};
-
 // One pointer of NumPy's, and the value that it does not have now.
 typedef struct {
   void **slot, *other;

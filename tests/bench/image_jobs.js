@@ -21,7 +21,24 @@ function loop(rgba, result = new Float32Array((rgba.length / 4) * 3)) {
 }
 
 const looped = loop(frame.data);
+const LETTERBOX = { size: { width: 640, height: 640 }, fit: "contain", pad: 114, mean, std };
+const context = new OffscreenCanvas(1280, 720).getContext("2d", { willReadFrequently: true });
+const videoFrame = (format) =>
+  new VideoFrame(bytes, { format, codedWidth: 1280, codedHeight: 720, timestamp: 0 });
+const canvas = new OffscreenCanvas(1280, 720);
+canvas.getContext("2d").putImageData(frame, 0, 0);
+const VIDEO = {
+  I420: videoFrame("I420"),
+  RGBA: videoFrame("RGBA"),
+  canvas: new VideoFrame(canvas, { timestamp: 0 }),
+};
+
 const JOBS = {
+  letterbox: (format, antialias) => rt.fromImage(VIDEO[format], { ...LETTERBOX, antialias }),
+  draw(format) {
+    context.drawImage(VIDEO[format], 0, 0);
+    return context.getImageData(0, 0, 1280, 720);
+  },
   normalise: () => rt.fromImage(frame, { mean, std }),
   loop: () => loop(frame.data),
   loopReusing: () => loop(frame.data, looped),
@@ -29,11 +46,21 @@ const JOBS = {
     rt.fromImage(frame, { size: { width: 224, height: 224 }, dtype: "uint8", format: "NHWC" }),
 };
 
-export async function time(name) {
+export async function time(name, ...args) {
   const start = performance.now();
-  (await JOBS[name]()).dispose?.();
+  (await JOBS[name](...args)).dispose?.();
   return performance.now() - start;
 }
+
+export async function play(count) {
+  for (let index = 0; index < count; index++) {
+    const each = videoFrame(index % 2 ? "I420" : "RGBA");
+    (await rt.fromImage(each, LETTERBOX)).dispose();
+    each.close();
+  }
+}
+
+export const module = (source) => rt.module(source);
 
 export async function largestDifference() {
   using ours = await JOBS.normalise();

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..dtypes import Array
+from . import simd
 from .taps import CUBIC_BITS, PILLOW_BITS, Filter, Taps, byte_taps, float_taps, nearest_indices
 
 # Bounds the int32 copy of the source, which would otherwise be four times a photo's size.
@@ -40,15 +41,18 @@ def planes_like(planes: Array, height: int, width: int) -> Array:
 
 
 def _nearest(source: Array, target: Array, antialias: bool) -> None:
-    rows, columns = (
-        nearest_indices(source.shape[axis], target.shape[axis], antialias) for axis in (1, 2)
-    )
-    target[...] = source[:, rows[:, None], columns]
+    if not simd.resize_nearest(source, target, antialias):
+        rows, columns = (
+            nearest_indices(source.shape[axis], target.shape[axis], antialias) for axis in (1, 2)
+        )
+        target[...] = source[:, rows[:, None], columns]
 
 
 def _floats(source: Array, target: Array, filter: Filter) -> None:
     if not filter.antialias and len(source) not in (1, 3, 4):
         filter = filter._replace(rough_positions=True)
+    if simd.resize_floats(source, target, filter):
+        return
     dtype = np.promote_types(source.dtype, np.float32)
     with np.errstate(all="ignore"):
         for plane, result in zip(source, target, strict=True):
@@ -70,6 +74,8 @@ def _weighted_sum(plane: Array, axis: int, taps: Taps, dropped_bits: int = 0) ->
 
 
 def _opencv_bytes(source: Array, target: Array, filter: Filter) -> None:
+    if simd.resize_bytes(source, target, filter):
+        return
     down, across = (byte_taps(source.shape[axis], target.shape[axis], filter) for axis in (1, 2))
     for plane, result in zip(source, target, strict=True):
         rows = _weighted_sum(plane, 1, across)
@@ -92,6 +98,8 @@ def _pillow_bytes(source: Array, target: Array, filter: Filter) -> None:
         shorter = planes_like(source, height, old_width)
         _pillow_bytes(source, shorter, filter)
         source = shorter
+    if simd.resize_bytes(source, target, filter):
+        return
     for axis in (2, 1):
         if source.shape[axis] != target.shape[axis]:
             taps = byte_taps(source.shape[axis], target.shape[axis], filter)
