@@ -41,6 +41,7 @@ export interface MSTensor extends Disposable {
   /**
    * A fresh copy of the values, in the dtype's own array. Bools are a Uint8Array of 0 and 1. Where
    * the engine has no Float16Array, float16 gives the same values in a Float32Array.
+   * @example const scores = result.toTypedArray() as Float32Array
    */
   toTypedArray(): TypedArray<ArrayBuffer>;
   /** What the tensor is, without its data. `JSON.stringify` calls this. */

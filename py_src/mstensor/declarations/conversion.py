@@ -79,14 +79,14 @@ class Converter:
             options = self.union(annotation, given=True)
             text = text_of(options)
             if where is Kinds.VAR_POSITIONAL:
-                places.append(f"...{name}: {ts.array_of(options, False).text}")
+                places.append(f"...{ts.label(name)}: {ts.array_of(options, False).text}")
             elif where is Kinds.VAR_KEYWORD and annotation.name == "Unpack":
                 others.append(text_of(self.union(annotation.argument(0), given=True)))
             elif where is Kinds.VAR_KEYWORD:
                 # An index signature must also allow the named keywords.
                 keywords.append(f"[name: string]: {'unknown' if keywords else text}")
             elif where is not Kinds.KEYWORD_ONLY:
-                places.append(f"{name}{'?' * has_default}: {text}")
+                places.append(f"{ts.label(name)}{'?' * has_default}: {text}")
             if where in (Kinds.POSITIONAL_OR_KEYWORD, Kinds.KEYWORD_ONLY):
                 is_optional = has_default or where is not Kinds.KEYWORD_ONLY
                 keywords.append(f"{ts.key(name)}{'?' * is_optional}: {text}")
@@ -286,7 +286,7 @@ class Converter:
             if given or field.annotation.name != "InitVar":
                 mark = "?" * (field.has_default if given else field.may_be_absent)
                 text = text_of(self.union(field.annotation, given))
-                member = f"{label if is_tuple else ts.key(label)}{mark}: {text}"
+                member = f"{ts.label(label) if is_tuple else ts.key(label)}{mark}: {text}"
                 members.append(member if is_tuple else ts.documented(field.doc, member))
         body = f"{'readonly ' * given}[{', '.join(members)}]" if is_tuple else ts.block(members)
         return ts.documented(cls.doc, f"export type {name} = {body};")

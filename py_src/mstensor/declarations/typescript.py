@@ -7,6 +7,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _WIDTH = 100
+# What TypeScript takes for the start of a type, or refuses, as a name in a tuple.
+_RESERVED = (
+    *("case", "catch", "const", "debugger", "default", "delete", "do", "enum", "export", "extends"),
+    *("false", "function", "instanceof", "new", "null", "super", "switch", "this", "throw", "true"),
+    *("typeof", "var", "void"),
+)
 
 
 class Option(NamedTuple):
@@ -55,7 +61,13 @@ def disposable(options: Union) -> Union:
 
 
 def key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z_$][\w$]*", name, re.ASCII) else json.dumps(name)
+    is_plain = re.fullmatch(r"[A-Za-z_$][\w$]*", name, re.ASCII)
+    return name if is_plain else json.dumps(name, ensure_ascii=False)
+
+
+def label(name: str) -> str:
+    """For a place in a tuple or in a list of arguments."""
+    return f"{name}_" if name in _RESERVED else name
 
 
 def documented(doc: str | None, declaration: str) -> str:

@@ -42,7 +42,19 @@ def test_the_types_are_those_of_the_real_values(app):
     assert "  /** In pixels. */\n  width: number;" in text
 
 
+KEYWORDS = """
+    abstract any arguments asserts bigint boolean case catch const constructor debugger declare
+    default delete do enum eval export extends false function get implements infer instanceof
+    interface keyof let module namespace never new null number object of package private protected
+    public readonly require set static string super switch symbol this throw true type typeof
+    undefined unique unknown var void
+""".split()  # noqa: SIM905
 ODD = {
+    "keywords": "".join(
+        f"def {word}({word}: int): ...\ndef f_{word}(a, {word}=1): ...\n"
+        f"def g_{word}(*{word}): ...\nclass T_{word}(NamedTuple):\n    {word}: int\n"
+        for word in KEYWORDS
+    ),
     "names": "def delete(function: int, class_: int, *var, **new): ...\ndef größe(é: str): ...",
     "class_names": "class string: ...\nclass Record: ...\nclass MSTensor: ...\nclass _A: ...",
     "prose": "def f(a: 'a list of things', b: 3, c: print(1), d: 'list[') -> '': ...",
