@@ -3,7 +3,7 @@
 import pytest
 
 PRELUDE = """
-import dataclasses, typing
+import dataclasses, enum, typing
 from collections.abc import Awaitable, Callable
 from typing import *
 import numpy as np
@@ -26,6 +26,10 @@ class Config:
     gain: float
     at: Point | None = None
     made: int = dataclasses.field(default=0, init=False)
+class Level(enum.IntEnum):
+    LOW = 1
+class Mode(str, enum.Enum):
+    FAST = "fast"
 Gain = NewType("Gain", float)
 Real = TypeVar("Real", bound=float)
 type Pair[T] = tuple[T, T]
@@ -46,6 +50,11 @@ CASES = [
     ("2", "complex", "2.0"),
     ("[2, [3]]", "npt.ArrayLike", "[2, [3]]"),
     ("[[2]]", "npt.NDArray[np.float32]", "[[2]]"),
+    ("[1, null]", "list[Level | None]", "[<Level.LOW: 1>, None]"),
+    ("'fast'", "Mode", "<Mode.FAST: 'fast'>"),
+    ("'other'", "Mode | str", "'other'"),
+    ("({ 7: 2, [-1]: 2, '07': 2 })", "dict[int, float]", "{7: 2.0, -1: 2.0, '07': 2.0}"),
+    ("({ 7: 2 })", "dict[int | str, float]", "{'7': 2.0}"),
     ("2", "Gain", "2.0"),
     ("2", "Real", "2.0"),
     ("[1, 2]", "Pair[float]", "(1.0, 2.0)"),

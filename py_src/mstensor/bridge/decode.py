@@ -1,6 +1,7 @@
 """Messages from JavaScript to Python values; js/wire/encode.ts writes them."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -47,6 +48,8 @@ class Decoder:
             if (record := hint.record and hint.record()) and issubclass(record, tuple):
                 return record(*items)
             return tuple(items) if hint.as_tuple else items
+        if hint.choice and node is not None and (choice := hint.choice()):
+            return choice(node)
         if hint.number and (kind is int or kind is float):
             return hint.number(node)
         return np.bool_(node) if kind is bool and hint.numpy_bool else node
@@ -67,6 +70,8 @@ class Decoder:
             case {"dict": entries}:
                 keys, each = hint.keys or {}, hint.each or NO_HINT
                 fields = {key: self.value(item, keys.get(key, each)) for key, item in entries}
+                if hint.int_keys:
+                    return {_as_int(key): item for key, item in fields.items()}
                 if hint.quant_param:
                     return from_fields(fields)
                 record = hint.record and hint.record()
@@ -107,6 +112,11 @@ class Decoder:
         array = np.empty(node["shape"], NUMPY_DTYPES[node["dtype"]])
         self.port.fill(index, address_of(array), array.nbytes)
         return array
+
+
+def _as_int(key: str) -> int | str:
+    """Only what JavaScript writes for an integer, so that no two keys become one."""
+    return int(key) if re.fullmatch(r"0|-?[1-9][0-9]*", key) else key
 
 
 def _constructed(record: type, fields: dict[str, Any]) -> object:

@@ -1,6 +1,7 @@
 """What a function's annotations ask of the values that JavaScript passes it."""
 
 import dataclasses
+import enum
 import inspect
 import types
 import typing
@@ -25,6 +26,9 @@ class Hint(NamedTuple):
     as_tuple: bool = False
     # A dataclass or NamedTuple to construct. Weak, or the cache of hints would keep its module.
     record: "weakref.ref[type] | None" = None
+    # An enum whose members cross as ints or strs.
+    choice: "weakref.ref[type] | None" = None
+    int_keys: bool = False
     each: "Hint | None" = None
     places: "tuple[Hint, ...]" = ()
     keys: "Mapping[str, Hint] | None" = None
@@ -116,6 +120,7 @@ class _Reader:
         items: list[Any] = []
         results: list[Any] = []
         with_fields: list[Any] = []
+        key_kinds: list[Any] = []
         for option in options:
             kind, arguments = typing.get_origin(option) or option, typing.get_args(option)
             if not isinstance(kind, type):
@@ -131,8 +136,11 @@ class _Reader:
                 results += map(_awaited, self.options(arguments[-1:]))
             elif kind is tuple and arguments[-1] is not Ellipsis:
                 places = tuple(inner([argument]) for argument in arguments)
+            elif issubclass(kind, Mapping):
+                key_kinds += self.options(arguments[:1])
+                items.append(arguments[-1])
             elif issubclass(kind, Iterable):
-                items.append(arguments[-1] if issubclass(kind, Mapping) else arguments[0])
+                items.append(arguments[0])
         keys = self._keys(with_fields, depth) if with_fields else None
         record = _only_record(kinds)
         if record and keys and issubclass(record, tuple):
@@ -144,6 +152,8 @@ class _Reader:
             quant_param=QuantParam in kinds,
             as_tuple=tuple in kinds and list not in kinds,
             record=weakref.ref(record) if record else None,
+            choice=_only_choice(kinds),
+            int_keys=bool(key_kinds) and all(each is int for each in key_kinds),
             each=inner(items) if items else None,
             places=places,
             keys=keys,
@@ -177,6 +187,16 @@ def _only_record(kinds: set[type]) -> type | None:
     others = kinds - {*records, str, bytes, np.ndarray}
     is_plain = any(kind in (Any, object) or issubclass(kind, Iterable) for kind in others)
     return records[0] if len(records) == 1 and not is_plain else None
+
+
+def _only_choice(kinds: set[type]) -> "weakref.ref[type] | None":
+    """Ours are left out: the functions that take them have better words for a wrong one."""
+    others = [kind for kind in kinds if kind is not types.NoneType]
+    if len(others) != 1 or others[0].__module__.startswith("mstensor."):
+        return None
+    kind = others[0]
+    is_choice = issubclass(kind, enum.Enum) and len(kind) and issubclass(kind, int | str)
+    return weakref.ref(kind) if is_choice else None
 
 
 def _awaited(annotation: Any) -> Any:

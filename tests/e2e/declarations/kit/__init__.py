@@ -82,7 +82,7 @@ def echo(value: Json) -> Json:
 
 
 def promise(level: Level) -> Promise[Level]:
-    return Promise(Level(level))
+    return Promise(level)
 
 
 def meter(gain: float) -> "Meter":
