@@ -117,9 +117,28 @@ class Excerpt:
 def _top_level(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
     for node in statements:
         if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
-            yield from node.body
+            yield from _top_level(node.body)
+        elif isinstance(node, ast.Import):
+            yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+        elif isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
+            yield _without_tests(node)
         else:
             yield node
+
+
+def _without_tests(node: ast.ClassDef) -> ast.ClassDef:
+    """A class of tests with only its helpers, which need no pytest."""
+
+    def is_for_pytest(member: ast.stmt) -> bool:
+        marks = map(ast.unparse, getattr(member, "decorator_list", ()))
+        is_test = getattr(member, "name", "").startswith("test")
+        return is_test or any(mark.startswith(("pytest.", "fixture")) for mark in marks)
+
+    bare = copy.copy(node)
+    bare.decorator_list = []
+    bare.body = [each for each in node.body if not is_for_pytest(each)]
+    bare.body.append(ast.copy_location(ast.Pass(), node))
+    return bare
 
 
 def _inner_code(code: CodeType) -> Iterator[CodeType]:

@@ -62,6 +62,27 @@ def test_lambdas_closures_and_local_classes(difference):
     assert "704982704" in difference(large)
 
 
+@pytest.mark.filterwarnings("default")
+class TestInAClass:
+    size = 100000
+
+    def total(self):
+        return np.arange(self.size).sum()
+
+    @pytest.fixture
+    def half(self):
+        return 0.5
+
+    def test_its_helpers_need_no_pytest(self, half, difference):
+        assert_same(lambda: self.size * half)
+        assert "return np.arange(self.size).sum()" in difference(self.total)
+
+
+def test_one_statement_may_import_numpy_and_pytest(project):
+    project({"both.py": "import numpy as np, pytest\ndef f(): return np.ones(2)"})
+    assert_same(importlib.import_module("both").f)
+
+
 def test_functions_of_libraries_and_tensors():
     assert_same(np.exp, np.float32([1, 2]))
     assert_same(np.median, np.arange(6).reshape(2, 3).T, axis=0)
