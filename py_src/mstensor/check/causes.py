@@ -33,8 +33,8 @@ TIES = (
     'Use argsort or sort with kind="stable".'
 )
 FLOAT_ERRORS = (
-    "floating-point errors (division by zero, overflow, an invalid value) that only one side "
-    "reports, as a warning or through np.errstate. Test the values with np.isfinite instead."
+    "a floating-point error that only one side reports, as a warning or through np.errstate. The "
+    "runtime misses underflow, and errors in np.linalg and np.longdouble. Test the values instead."
 )
 WIDTH = (
     "the width of the default integer, which is 32 bits in the runtime and 64 on a desktop. "
@@ -104,8 +104,6 @@ def likely(found: Finding, code: str, operands: Sequence[Any], first_rounding: s
 
 def of_warning(message: str) -> str:
     """Why only the desktop may have given this RuntimeWarning."""
-    if "in cast" in message:
-        return "a cast of NaN, infinity or a float out of range, which only a desktop reports."
     return FLOAT_ERRORS if "encountered in" in message else ""
 
 
@@ -167,11 +165,13 @@ def _is_near(ours: np.ndarray, theirs: np.ndarray) -> bool:
 def _of_exception(error: Raised, found: Finding, operands: Sequence[np.ndarray]) -> str:
     if error.kind in ("FloatingPointError", "RuntimeWarning"):
         if "invalid value encountered in cast" in error.message:
-            return _of_cast(operands, np.dtype(np.int8)) or FLOAT_ERRORS
-        is_integer = re.search(r"int32|int64|32-bit", error.message) or (
+            return _of_cast(operands, np.dtype(np.uint8)) or CAST_OUT_OF_RANGE
+        is_integer = re.search(r"int64|32 bits", error.message) or (
             "overflow" in error.message and not any(each.dtype.kind == "f" for each in operands)
         )
         return OVERFLOW if is_integer and error is found.runtime else FLOAT_ERRORS
+    if error.kind == "LinAlgError":
+        return ROUNDING
     if error.kind == "IndexError":
         numbers = [abs(int(digits)) for digits in re.findall(r"\d+", error.message)]
         is_wide = max(numbers, default=0) >= 2**31 or "index-sized" in error.message

@@ -38,7 +38,7 @@ def find_parting(
     with own_trace.open("wb") as file:
         earlier = _run(Recorder(code, file), call)
     with trace.open("rb") as theirs, own_trace.open("rb") as ours:
-        follower = _Follower(code, replay(theirs), replay(ours), tolerance)
+        follower = _Follower(code, replay(theirs, traced), replay(ours, earlier), tolerance)
         latest = _run(follower, call)
         follower.finish(latest)
 

@@ -11,10 +11,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from .outcome import raised
+from .outcome import Outcome, raised
 from .probes import ERROR, VALUE, Probes
 from .user_code import UserCode
-from .values import plain
+from .values import Raised, plain
 
 # The keys of an exception's report, and of the one that says that the rest is missing.
 RAISED, CUT_SHORT = "raised", "cut short"
@@ -80,10 +80,12 @@ class Recorder(Listener):
         self._bytes += self._file.write(pickle.dumps(report, pickle.HIGHEST_PROTOCOL))
 
 
-def replay(file: IO[bytes]) -> Iterator[tuple[str, Any]]:
-    """The reports in a recorder's file, and then an empty key for ever."""
+def replay(file: IO[bytes], outcome: Outcome) -> Iterator[tuple[str, Any]]:
+    """The reports in a recorder's file, and then for ever an empty key and what the run raised."""
+    # A lambda has no place for a probe that hears its exception.
+    ending = outcome.result if isinstance(outcome.result, Raised) else None
     while True:
         try:
             yield pickle.load(file)
         except EOFError:
-            yield "", None
+            yield "", ending

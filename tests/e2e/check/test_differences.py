@@ -3,8 +3,8 @@
 import importlib
 import platform
 import re
+import threading
 
-import numpy as np
 import pytest
 
 from mstensor.check import causes
@@ -13,10 +13,10 @@ from tests.paths import ROOT
 
 PAGE = (ROOT / "docs" / "differences.md").read_text()
 SOURCE = "\n\n".join(re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
+SILENT = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \| `([^`]+)` \|", PAGE, re.MULTILINE)
 CAUSES = {
     "total": causes.OVERFLOW,
     "size": causes.WIDTH,
-    "pick": causes.INDEX,
     "sums": causes.NARROW_INDICES,
     "pixels": causes.CAST_OUT_OF_RANGE,
     "whole": causes.CAST_OF_NAN,
@@ -35,6 +35,7 @@ def examples(project):
 
 def test_each_example_is_listed():
     assert re.findall(r"^def (\w+)_mended", SOURCE, re.MULTILINE) == list(CAUSES)
+    assert len(SILENT) == PAGE.partition("## What stays silent")[2].count("\n| `") > 0
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the page shows x86-64's values")
@@ -53,6 +54,17 @@ def test_its_remedy_works(name, examples, capsys):
     assert "the same result" in capsys.readouterr().out
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the page shows x86-64's values")
+@pytest.mark.parametrize(("code", "desktop", "runtime"), SILENT)
+def test_it_stays_silent_as_the_page_says(code, desktop, runtime, project, difference):
+    project({"silent.py": f"import numpy as np\ndef f():\n    return {code}"})
+    report = difference(importlib.import_module("silent").f)
+    for side, value in (("desktop", desktop), ("runtime", runtime)):
+        assert re.search(rf"{side}: (raises )?{re.escape(value)}", report)
+    assert "runtime warns" not in report
+    assert "Likely cause" in report
+
+
 def test_unseeded_random_numbers_are_named(project, difference):
     source = """
         import time
@@ -68,11 +80,6 @@ def test_unseeded_random_numbers_are_named(project, difference):
     assert causes.UNSTEADY in report
 
 
-def test_a_float_error_that_one_side_reports_is_named(difference):
-    def strict_cast():
-        with np.errstate(all="raise"):
-            return np.array([1e300]).astype(np.float32)
-
-    report = difference(strict_cast)
-    assert "raises FloatingPointError" in report
-    assert causes.FLOAT_ERRORS in report
+def test_hashes_and_threads_are_named(difference):
+    assert causes.HASH in difference(lambda: hash(2**40))
+    assert causes.THREADS in difference(lambda: threading.Thread().start())
