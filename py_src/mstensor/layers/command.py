@@ -75,11 +75,11 @@ def _inputs(model: ModelFile, paths: Sequence[Path], layout: str | None) -> list
             is_raw = _is_raw(data, path)
             given += [(path, each) for each in ([data] if is_raw else mstensor.read(path))]
     names = [entry.name for entry in model.inputs]
-    if len(given) != len(names):
+    named = [pair for name in names for pair in given if getattr(pair[1], "name", None) == name]
+    if [getattr(each, "name", None) for _, each in named] == names:
+        given = named
+    elif len(given) != len(names):
         raise ValueError(f"expected a tensor for each of the inputs {names}, got {len(given)}")
-    by_name = {each.name: (path, each) for path, each in given if isinstance(each, Tensor)}
-    if sorted(by_name) == sorted(names):
-        given = [by_name[name] for name in names]
     inputs = []
     for entry, (path, each) in zip(model.inputs, given, strict=True):
         with naming(str(path)):
@@ -100,7 +100,10 @@ def _is_raw(data: memoryview, path: Path) -> bool:
 def _flat(data: memoryview, entry: TensorEntry) -> Tensor:
     dtype = np.dtype(type_name(entry.dtype))
     if len(data) % dtype.itemsize:
-        raise ValueError(f"expected raw {dtype} values for {entry.name!r}, got {len(data)} bytes")
+        raise ValueError(
+            f"expected a tensor file such as .npy, or raw {dtype} values, for {entry.name!r}; "
+            f"got {len(data)} bytes of neither"
+        )
     return Tensor(np.frombuffer(data, dtype).copy())
 
 

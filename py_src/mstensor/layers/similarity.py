@@ -14,6 +14,8 @@ from .matching import count_layers, match_layers
 HEADINGS = ("#", "layer", "operator", "cosine", "error", "largest")
 # About what rounding to 8 bits costs a layer. A rise is measured against no less.
 _ROUNDING_ERROR = 0.02
+# A fault often shows more in the next layer, so an earlier jump counts, down to this share of it.
+_JUMP, _SHARE_OF_LARGEST = 2.5, 0.2
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Match:
 @dataclass(frozen=True)
 class LayerComparison:
     matches: list[Match]
-    # Of the match at which the error rises most, if it ever passes rounding.
+    # Of the match at which the error starts, if it ever passes rounding.
     suspect: int | None
     summary: str
 
@@ -45,7 +47,9 @@ def compare_layers(first: Sequence[Activation], second: Sequence[Activation]) ->
     errors = [match.error for match in matches]
     before = np.maximum.accumulate([0.0, *errors[:-1]])
     with np.errstate(invalid="ignore"):
-        suspect = int(np.nanargmax(errors / (before + _ROUNDING_ERROR)))
+        rises = errors / (before + _ROUNDING_ERROR)
+    jumps = rises >= max(_JUMP, np.nanmax(rises) * _SHARE_OF_LARGEST)
+    suspect = int(jumps.argmax() if jumps.any() else np.nanargmax(rises))
     counts = (
         f"{len(pairs)} layers match, of {count_layers(first)} in the first model "
         f"and {count_layers(second)} in the second."
@@ -53,7 +57,7 @@ def compare_layers(first: Sequence[Activation], second: Sequence[Activation]) ->
     if max(errors) <= _ROUNDING_ERROR:
         return LayerComparison(matches, None, f"{counts} No error is above {_share(max(errors))}.")
     rise = (
-        f"The error rises most at {matches[suspect].cells[1]}, "
+        f"The error {'jumps' if jumps.any() else 'rises most'} at {matches[suspect].cells[1]}, "
         f"from {_share(before[suspect])} to {_share(errors[suspect])}."
     )
     return LayerComparison(matches, suspect, f"{counts} {rise}")
