@@ -1,6 +1,7 @@
 // Writes dist/workbench/. The package is not bundled in: the page imports it from the folder above.
 import { copyFile, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { Marked } from "marked";
 
 const OUT = "dist/workbench";
 const PYTHON = "web/python/workbench";
@@ -38,9 +39,21 @@ async function notice(folder) {
   return `${name} ${version} (${license})\n\n${await readFile(`${folder}/${file}`, "utf8")}`;
 }
 
+/** The other docs and the picture are not shipped, so links to them become plain text. */
+async function manual() {
+  const renderer = {
+    image: () => "",
+    link({ href, tokens }) {
+      return href.startsWith("https:") ? false : this.parser.parseInline(tokens);
+    },
+  };
+  const text = new Marked({ renderer }).parse(await readFile("docs/workbench.md", "utf8"));
+  return (await readFile("web/src/manual.html", "utf8")).replace("<!-- text -->", () => text);
+}
+
 await rm(OUT, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { main: "web/src/main.tsx", "model-worker": "web/src/model/worker.ts" },
+  entryPoints: { main: "web/src/main.tsx" },
   outdir: OUT,
   bundle: true,
   minify: true,
@@ -62,3 +75,4 @@ await writeFile(`${OUT}/licences.txt`, notices.join(`\n${"=".repeat(80)}\n\n`));
 for (const name of ["photo.jpg", "digits.ms"])
   await copyFile(`web/samples/${name}`, `${OUT}/${name}`);
 await copyFile("web/src/index.html", `${OUT}/index.html`);
+await writeFile(`${OUT}/manual.html`, await manual());

@@ -5,7 +5,7 @@ build: dist/workbench/index.html
 lint: lint-workbench
 
 $(STAMPS)/web-tools: INPUTS = web/package-lock.json
-$(STAMPS)/web: INPUTS = web/src web/python web/samples web/build.mjs web/tsconfig.json
+$(STAMPS)/web: INPUTS = web/src web/python web/samples web/build.mjs web/tsconfig.json docs/workbench.md
 
 web/node_modules/.installed: $(STAMPS)/web-tools
 	cd web && npm ci --ignore-scripts --include=dev --loglevel=error

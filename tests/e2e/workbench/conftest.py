@@ -18,7 +18,7 @@ def own_folder(tmp_path_factory):
     """The files beside a user's own page."""
     folder = tmp_path_factory.mktemp("own")
     (folder / "index.html").write_text('<!doctype html><link rel="icon" href="data:,">')
-    for path in [ROOT / "web/samples/photo.jpg", *MODELS.glob("*")]:
+    for path in [ROOT / "web/samples/photo.jpg", ROOT / "web/samples/digits.ms", *MODELS.glob("*")]:
         shutil.copy(path, folder)
     return folder
 
@@ -54,6 +54,14 @@ def workbench(shared_workbench):
     yield shared_workbench
     shared_workbench.tidy()
     shared_workbench.check_console()
+
+
+@pytest.fixture
+def phone(workbench):
+    desktop = workbench.page.viewport_size
+    workbench.page.set_viewport_size({"width": 390, "height": 750})
+    yield workbench
+    workbench.page.set_viewport_size(desktop)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from tests.e2e.tab import Tab
 from tests.paths import DATA
 
 MODELS = DATA / "models"
+INPUT = re.compile("^Input ")
 SAMPLES = ("photo.jpg", "digits.ms")
 
 
@@ -70,6 +71,12 @@ class Workbench(Tab):
         self.settle()
 
     def open(self, *files):
+        """Paths, or what `file` makes."""
+        if any(isinstance(each, dict) for each in files):
+            files = [
+                each if isinstance(each, dict) else file(each.name, each.read_bytes())
+                for each in files
+            ]
         self.page.get_by_label("Files to open").set_input_files(files)
         self.settle()
 
@@ -143,11 +150,32 @@ class Workbench(Tab):
     def snippet(self):
         return self.page.get_by_role("region", name="JavaScript").locator("pre").text_content()
 
+    def run_model(self, *origins):
+        """Runs the model that the viewer shows, with an option's text for each input."""
+        self.press("Run this model")
+        for position, origin in enumerate(origins):
+            self.field(INPUT).nth(position).select_option(label=origin)
+        self.press("Run model")
+
+    def origins(self):
+        return self.field(INPUT).evaluate_all(
+            "(all) => all.map((each) => each.selectedOptions[0].text)"
+        )
+
+    def stroke(self, *points):
+        """On the drawing pad, by shares of its side."""
+        box, mouse = self.field("Drawing pad").bounding_box(), self.page.mouse
+        for number, (x, y) in enumerate(points):
+            mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+            if not number:
+                mouse.down()
+        mouse.up()
+
     def tidy(self):
         """Closes all but the samples, which are last in the list."""
         self.field("Search tensors").fill("")
         self.field("Sort by").select_option("file order")
-        for name in ("Dismiss", "Cancel"):
+        for name in ("Dismiss", "Cancel", "Discard"):
             while self.button(name).count():
                 self.button(name).first.click()
         while True:

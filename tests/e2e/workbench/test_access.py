@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.workbench.driver import MODELS, npz
+from tests.e2e.workbench.driver import INPUT, MODELS, file, npz
 
 CONTRAST = """(element) => {
     const luminance = (colour) => {
@@ -63,23 +63,43 @@ def test_text_reads_in_light_and_dark(workbench):
         assert min(ratio**power for ratio in ratios) > 4.5
 
 
-def test_fits_a_phone(workbench):
-    page, desktop = workbench.page, workbench.page.viewport_size
-    workbench.open(MODELS / "cnn_int8.ms")
+def test_fits_a_phone(phone):
+    page = phone.page
     page.set_viewport_size({"width": 360, "height": 700})
-    try:
-        for name, tool in [
-            ("cnn_int8.ms", "Save"),
-            ("fc.weight", "Compare"),
-            ("photo", "Model"),
-            ("photo", "Python"),
-        ]:
-            workbench.select(name)
-            workbench.tool(tool)
-            expect(page.get_by_role("tabpanel")).to_be_in_viewport(ratio=0.5)
-            overflowing = page.locator("html, main > section, [role=tabpanel]").evaluate_all(
-                "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
-            )
-            assert overflowing == 0, tool
-    finally:
-        page.set_viewport_size(desktop)
+    phone.open(MODELS / "cnn_int8.ms")
+    for name, tool in [
+        ("cnn_int8.ms", "Save"),
+        ("fc.weight", "Compare"),
+        ("photo", "Model"),
+        ("photo", "Python"),
+    ]:
+        phone.select(name)
+        phone.tool(tool)
+        expect(page.get_by_role("tabpanel")).to_be_in_viewport(ratio=0.5)
+        overflowing = page.locator("html, main > section, [role=tabpanel]").evaluate_all(
+            "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
+        )
+        assert overflowing == 0, tool
+
+
+def test_on_a_phone_what_happens_is_in_sight(phone):
+    phone.press("Draw a digit")
+    phone.choose(INPUT, "zeros")
+    phone.select("digits.ms")
+    phone.press("Draw a digit")
+    pad = phone.field("Drawing pad")
+    expect(pad).to_be_in_viewport(ratio=1)
+    before = pad.bounding_box()
+    phone.stroke((0.5, 0.2), (0.5, 0.8))
+    expect(phone.page.get_by_role("list", name="Top classes")).to_be_visible()
+    phone.settle()
+    assert pad.bounding_box() == pytest.approx(before, abs=2)
+    phone.press("Clear")
+
+    phone.open(npz("long.npz", {"name/" * 60: np.zeros(2)}))
+    expect(phone.title).to_be_in_viewport(ratio=1)
+    assert phone.viewer.locator(".title").bounding_box()["height"] < 130
+    phone.open(file("dump.bin", bytes(12)))
+    phone.field("Shape").fill("5")
+    phone.field("Shape").press("Enter")
+    expect(phone.alert).to_be_in_viewport(ratio=1)

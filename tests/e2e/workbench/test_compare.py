@@ -69,3 +69,30 @@ def test_a_quantised_model_against_its_float_original(workbench):
     rows = workbench.table("All comparisons")
     assert {name: float(value) for name, value, _ in rows} == pytest.approx(expected, abs=1e-8)
     assert rows[0][0] == min(expected, key=expected.get)
+
+
+def test_figures_go_when_a_tensor_is_replaced(workbench):
+    workbench.open(npz("pair.npz", {"a": np.ones(3), "b": np.ones(3)}))
+    workbench.run_code("a = np.ones(3)\nb = np.ones(3)")
+    workbench.tool("Compare")
+    workbench.press("Compare")
+    workbench.press("Compare all 2")
+    results = workbench.page.locator('[aria-label="Comparison"], [aria-label="All comparisons"]')
+    expect(results).to_have_count(2)
+    workbench.run_code("b = np.zeros(3)")
+    workbench.tool("Compare")
+    expect(results).to_have_count(0)
+
+
+def test_long_names_stay_apart(workbench):
+    stem = "model/encoder/block/self_attention/" * 2
+    names = [f"{stem}{middle}/{stem}{end}" for middle in "12" for end in ("kernel", "bias")]
+    arrays = dict.fromkeys(names, np.ones(2))
+    workbench.open(npz("a.npz", arrays), npz("b.npz", arrays))
+    workbench.tool("Compare")
+    workbench.press("Compare all 4")
+    options = workbench.field("Tensor A").locator("option").all_text_contents()[:8]
+    assert len({text[:36] for text in options}) == 8
+    assert len({row[0][:22] for row in workbench.table("All comparisons")}) == 4
+    assert len({text[:22] for text in workbench.names()[:4]}) == 4
+    assert len(workbench.save(".npy")[0]) <= 64

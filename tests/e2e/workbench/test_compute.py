@@ -72,7 +72,19 @@ def test_stop_keeps_open_work_and_looking_goes_on_meanwhile(workbench):
     assert "36.0" in workbench.run_code('print(tensors["x"].sum() + tensors["kept"].sum())')
 
 
-def test_a_flood_of_output_keeps_its_end(workbench):
-    output = workbench.run_code("for index in range(100_000): print(index)")
-    assert "99998\n99999" in output
+def test_a_flood_of_output_keeps_its_end_even_if_the_code_then_hangs(workbench):
+    workbench.start_code(
+        'for i in range(100_000): print(i)\nprint("end", end="")\nwhile True: pass'
+    )
+    expect(workbench.output).to_contain_text("99998\n99999\nend")
+    workbench.press("Stop")
+    output = workbench.output.inner_text()
+    assert "99999\nend" in output
     assert len(output) < 51_000
+
+
+def test_nothing_outlives_a_run_and_a_last_expression_is_shown(workbench):
+    assert workbench.run_code("np.pi = 3\nnp.set_printoptions(precision=1)\nnp.pi").startswith(
+        "3\n"
+    )
+    assert "array([3.14159265])" in workbench.run_code("np.array([np.pi])")

@@ -99,6 +99,65 @@ def test_any_value_can_be_reached(workbench):
     expect(current).to_have_text("787")
 
 
+def test_an_index_can_be_emptied_and_its_value_shows_by_the_picture(workbench):
+    workbench.open(npy("grid.npy", np.arange(40 * 50, dtype=np.int32).reshape(40, 50)))
+    row = workbench.field("Row")
+    row.fill("25")
+    for key in ("End", "Backspace", "Backspace", "9"):
+        row.press(key)
+        workbench.settle()
+    assert row.input_value() == "9"
+    expect(workbench.viewer.locator("figcaption code")).to_have_text("[9, 0] = 450")
+    expect(workbench.viewer.locator("[aria-current=true]")).to_be_in_viewport(ratio=0.9)
+
+
+def test_a_fourth_float_channel_is_no_alpha(workbench):
+    maps = RANDOM.random((1, 4, 32, 32), np.float32) * np.float32([1, 1, 1, 0]).reshape(4, 1, 1)
+    workbench.open(npy("maps.npy", maps))
+    expect(workbench.viewer.get_by_role("img", name="Heat map")).to_be_visible()
+    workbench.choose("Colour", "axis 1 (4)")
+    assert workbench.pixels()[..., 3].min() == 255
+    expect(workbench.viewer).to_contain_text("the fourth channel is not drawn")
+
+
+def test_a_sampled_picture_has_the_whole_planes_scale_and_flaws(workbench):
+    plane = np.ones((2, 2050), np.float32)
+    plane[0, 1], plane[1, 4] = 9, np.nan
+    workbench.open(npy("wide.npy", plane))
+    expect(workbench.viewer.locator(".scale")).to_have_text("1 9")
+    assert np.argwhere((workbench.pixels() == [0, 200, 83, 255]).all(2)).tolist() == [[1, 1]]
+
+
+def test_large_close_integers_are_told_apart(workbench):
+    workbench.open(npy("times.npy", 1_700_000_000_000 + np.arange(50)))
+    expect(workbench.viewer.locator(".scale")).to_have_text("1700000000000 1700000000049")
+    expect(workbench.viewer).to_contain_text("offsets from 1700000000000")
+    assert float(workbench.figures("Statistics")["mean"]) == pytest.approx(1.7e12 + 24.5, abs=0.5)
+    workbench.viewer.locator(".u-over").hover(position={"x": 1, "y": 20})
+    expect(workbench.viewer.locator(".histogram .hint")).to_have_text("1 at 1700000000000 + 0")
+
+
+def test_search_takes_a_dtype_or_a_shape_whole(workbench):
+    arrays = {"a": np.zeros((1, 3), np.int8), "b": np.zeros((1, 4, 3), np.uint8)}
+    workbench.open(npz("few.npz", arrays | {"c_uint8": np.zeros((1, 3, 2))}))
+    for query, names in [("int8", "a"), ("[1, 3]", "a"), ("[1,3", "a c_uint8"), ("4 uint", "b")]:
+        workbench.field("Search tensors").fill(f"few {query}")
+        expect(workbench.list.locator(".item .name")).to_have_text(names.split())
+
+
+def test_an_operator_is_found_and_leads_to_its_weights(workbench):
+    graph = json.loads((MODELS / "cnn_fp32.tensors.json").read_text())
+    (node,) = (node for node in graph["nodes"] if node["name"] == "conv2_op")
+    weights = [graph["allTensors"][index]["name"] for index in node["inputIndex"][1:]]
+    workbench.open(MODELS / "cnn_fp32.ms")
+    workbench.field("Search operators").fill("conv2dfusion CONV2_")
+    expect(workbench.viewer).to_contain_text("1 of 12 operators")
+    links = workbench.page.get_by_role("region", name="Operator").get_by_role("button")
+    assert [text.split()[0] for text in links.all_text_contents()] == weights
+    links.first.click()
+    expect(workbench.title).to_have_text(weights[0])
+
+
 def test_searches_and_sorts(workbench):
     arrays = {"b10": np.zeros(3, np.int64), "a": np.zeros(5, np.int8), "b9": np.zeros(4, np.int16)}
     workbench.open(npz("few.npz", arrays))

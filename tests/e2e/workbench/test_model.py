@@ -1,14 +1,15 @@
 import math
 import re
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.e2e.workbench.driver import MODELS, file, npy
+from tests.e2e.workbench.driver import INPUT, MODELS, file, npy
+from tests.ms_builder import Builder
 
-INPUT = re.compile("^Input ")
 RING = [(0.5 + 0.2 * math.sin(turn / 2), 0.5 - 0.3 * math.cos(turn / 2)) for turn in range(14)]
 STROKES = {
     "0": [RING],
@@ -23,25 +24,16 @@ def top_classes(workbench):
 
 def run(workbench, model):
     workbench.open(MODELS / f"{model}.ms")
-    workbench.press("Run this model")
-    workbench.press("Run model")
+    workbench.run_model()
 
 
 def test_reads_a_digit_drawn_by_mouse_or_keyboard(workbench):
     workbench.press("Draw a digit")
     expect(workbench.page.get_by_text("99.0% of 1,000 held-out")).to_be_visible()
-    pad, mouse = workbench.field("Drawing pad"), workbench.page.mouse
-    box = pad.bounding_box()
+    pad = workbench.field("Drawing pad")
     for digit, strokes in STROKES.items():
         for stroke in strokes:
-            points = [
-                (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in stroke
-            ]
-            mouse.move(*points[0])
-            mouse.down()
-            for point in points[1:]:
-                mouse.move(*point)
-            mouse.up()
+            workbench.stroke(*stroke)
         workbench.settle()
         assert top_classes(workbench).first.text_content() == digit
         expect(workbench.page.get_by_text(re.compile(r"predict took \d+\.\d ms"))).to_be_visible()
@@ -57,10 +49,7 @@ def test_gives_mindspore_lites_outputs_for_open_tensors(workbench, model):
     inputs = sorted(MODELS.glob(f"{model}.in*.npy"))
     workbench.open(*inputs, MODELS / f"{model}.ms")
     names = [row[0] for row in workbench.table("Outputs")]
-    workbench.press("Run this model")
-    for position, path in enumerate(inputs):
-        workbench.field(INPUT).nth(position).select_option(label=path.stem)
-    workbench.press("Run model")
+    workbench.run_model(*(path.stem for path in inputs))
     for name, path in zip(names, sorted(MODELS.glob(f"{model}.out*.npy")), strict=True):
         np.testing.assert_allclose(workbench.array(name, "Run of"), np.load(path), 1e-4, 1e-5)
 
@@ -76,6 +65,12 @@ def test_top_classes_take_names_from_a_file(workbench):
             file("labels.txt", labels.encode(encoding))
         )
         expect(top_classes(workbench)).to_have_text([f"<é{index}>" for index in best])
+    warning = workbench.page.get_by_role("region", name="Outputs").locator(".warning")
+    expect(warning).to_have_count(0)
+    workbench.field(re.compile("^Class names")).set_input_files(
+        file("labels.txt", f"background\n{labels}\n".encode())
+    )
+    expect(warning).to_contain_text("11 names for 10 scores")
 
 
 def test_preprocesses_an_image_as_pillow_does(workbench, own_folder, own_page):
@@ -114,18 +109,87 @@ def test_an_input_that_does_not_fit_is_refused(workbench):
         assert message in workbench.alert.inner_text()
 
 
-def test_stop_ends_a_run_and_the_next_one_works(newcomer):
-    # A worker that never answers stands in for a long run.
-    silent = {"body": "", "content_type": "text/javascript"}
-    newcomer.page.route("**/model-worker.js", lambda route: route.fulfill(**silent))
-    workbench = newcomer()
-    workbench.settle()
-    workbench.open(MODELS / "mlp_fp32.ms")
+def test_a_letterbox_is_opencvs(workbench):
+    pixels = np.random.default_rng(0).integers(0, 256, (24, 60, 3), np.uint8)
+    workbench.open(file("wide.png", cv2.imencode(".png", pixels[..., ::-1])[1], "image/png"))
+    run(workbench, "cnn_fp32")
+    for label, option in {"Fit": "letterbox", "Resize as": "OpenCV", "Range": "0 to 255"}.items():
+        workbench.choose(label, option)
+    workbench.field("Pad, of 0 to 255").fill("114")
+    workbench.press("Run model")
+    expected = np.pad(cv2.resize(pixels, (20, 8)), [(4, 4), (0, 0), (0, 0)], constant_values=114)
+    np.testing.assert_allclose(workbench.array("image", "Run of")[0], expected, atol=1)
+
+
+def test_scores_go_when_what_they_answer_changes_and_stay_with_their_model(workbench):
+    run(workbench, "cnn_fp32")
+    workbench.choose("Range", "-1 to 1")
+    assert top_classes(workbench).count() == 0
+    assert workbench.page.get_by_role("region", name="JavaScript").count() == 0
+    workbench.press("Run model")
+    best = top_classes(workbench).all_text_contents()
+    assert len(best) == 5
+    workbench.choose("Model file", "digits.ms")
+    workbench.choose("Model file", "cnn_fp32.ms")
+    assert workbench.field("Range").input_value() == "signed"
+    assert top_classes(workbench).all_text_contents() == best
+    workbench.choose(INPUT, "zeros")
+    assert top_classes(workbench).count() == 0
+
+
+def test_only_an_evident_input_is_preset(workbench):
+    workbench.open(*sorted(MODELS.glob("multi_fp32.*.npy")), MODELS / "multi_fp32.ms")
+    workbench.run_model()
+    assert workbench.origins() == ["multi_fp32.in0", "choose…", "multi_fp32.in2"]
+    expect(workbench.alert).to_contain_text("input ids: choose one")
+
+
+def test_one_file_is_not_preset_for_two_inputs(workbench):
+    model, x = Builder(), np.zeros((2, 3), np.float32)
+    model.output("Concat", model.input(x, "a"), model.input(x, "b"), axis=0)
+    workbench.open(npy("x.npy", x), file("two.ms", model.to_bytes()))
     workbench.press("Run this model")
+    assert workbench.origins() == ["choose…", "choose…"]
+
+
+def test_flat_data_is_read_in_the_layout_that_the_user_gives(workbench):
+    image = np.load(MODELS / "cnn_fp32.in0.npy")
+    workbench.open(npy("flat.npy", image.transpose(0, 3, 1, 2).ravel()), MODELS / "cnn_fp32.ms")
+    workbench.press("Run this model")
+    expect(workbench.page.get_by_text("This flat data is read as NHWC.")).to_be_visible()
+    workbench.choose("Layout", "NCHW")
+    workbench.press("Run model")
+    expected = np.load(MODELS / "cnn_fp32.out0.npy")
+    np.testing.assert_allclose(workbench.array("probs", "Run of"), expected, 1e-4, 1e-5)
+
+
+HOLD = """([owner, method]) => {
+    const holder = owner ? window[owner].prototype : window;
+    const original = holder[method];
+    const gate = new Promise((open) => (window.letGo = () => open((holder[method] = original))));
+    holder[method] = function (...given) {
+        window.isHeld = true;
+        return gate.then(() => original.apply(this, given));
+    };
+    window.isHeld = false;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("origin", "held"),
+    [("the image photo.jpg", ["", "createImageBitmap"]), ("zeros", ["Blob", "arrayBuffer"])],
+    ids=["preparing", "loading"],
+)
+def test_stop_ends_a_run_and_the_next_one_works(workbench, origin, held):
+    workbench.open(MODELS / "cnn_fp32.ms")
+    workbench.press("Run this model")
+    workbench.choose(INPUT, origin)
+    workbench.page.evaluate(HOLD, held)
     workbench.button("Run model").click()
-    expect(workbench.status).to_contain_text("Loading mlp_fp32.ms")
+    workbench.page.wait_for_function("isHeld")
     workbench.press("Stop")
     expect(workbench.alert).to_have_text("Stopped.")
-    newcomer.page.unroute("**/model-worker.js")
+    workbench.page.evaluate("letGo()")
+    assert "Run of cnn_fp32.ms" not in workbench.names("group")
     workbench.press("Run model")
     expect(top_classes(workbench)).to_have_count(5)

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import onnxruntime
@@ -48,6 +49,7 @@ def test_saves_a_whole_file_or_what_the_list_shows(opened, own_page):
     np.testing.assert_equal(saved, {"ids": np.array([3]), "ids_2": ARRAYS["ids"]})
     expect(opened.page.get_by_text("renamed")).to_be_visible()
     opened.choose("What", "The tensor other.npz/ids")
+    expect(opened.page.get_by_text(re.compile("renamed|Saved"))).to_have_count(0)
     assert np.load(io.BytesIO(opened.save(".npy")[1])).tolist() == [3]
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.workbench.driver import npy
+from tests.e2e.workbench.driver import Workbench, npy
 from tests.paths import DIST
 
+SAVED_CODE = "localStorage.getItem('mstensor-workbench.code')"
 HOLD_DOWNLOADS = """{
     const { fetch } = window;
     const gate = new Promise((open) => (window.letDownloadsGo = open));
@@ -29,12 +30,39 @@ def test_opens_with_the_example_run_and_keeps_edited_code(newcomer, host):
 
     example = workbench.editor.inner_text()
     workbench.editor.fill("while True: pass  # é")
+    assert workbench.page.evaluate(SAVED_CODE) == "while True: pass  # é"
     workbench.page.reload()
     workbench.settle()
     assert workbench.editor.inner_text() == "while True: pass  # é"
     assert "has not run yet" in workbench.output.inner_text()
     workbench.press("Restore the example")
     assert workbench.editor.inner_text() == example
+    workbench.page.reload()
+    workbench.button("Undo").click()
+    expect(workbench.editor).to_have_text("while True: pass  # é")
+
+
+def test_code_that_the_first_release_saved_opens_and_two_tabs_keep_their_own(newcomer, profile):
+    saved = '# é "{x}"\ny = tensors["photo"] * 2'
+    newcomer.page.evaluate("(code) => localStorage.setItem('mstensor-workbench.code', code)", saved)
+    newcomer.page.add_init_script(HOLD_DOWNLOADS)
+    first = newcomer()
+    with profile.new_page() as page:
+        page.add_init_script(HOLD_DOWNLOADS)
+        second = Workbench(page, first.page.url)
+        expect(second.editor.locator(".cm-line")).to_have_text(saved.split("\n"))
+        for tab, code in [(first, "a = 1"), (second, "b = 1"), (first, "a = 2"), (second, "b = 2")]:
+            tab.page.bring_to_front()
+            tab.editor.fill(code)
+            for each in (first, second):
+                each.page.wait_for_function(f"{SAVED_CODE} === {code!r}", polling=50)
+        first.page.reload()
+        expect(first.editor).to_have_text("a = 2")
+        page.bring_to_front()
+        expect(page.locator(".aside-code code")).to_have_text(["a = 2"])
+        second.button("Open").click()
+        expect(second.editor).to_have_text("a = 2")
+        expect(page.locator(".aside-code code")).to_have_text(["b = 2"])
 
 
 @pytest.mark.parametrize("language", ["C", "en_US.UTF-8", ""])
@@ -68,10 +96,23 @@ def test_a_failed_start_says_so_and_is_tried_again(newcomer):
     workbench = newcomer()
     workbench.expect_errors("503")
     workbench.settle()
-    expect(workbench.alert.first).to_contain_text("Could not start Python")
-    newcomer.page.unroute("**/*.wasm")
     workbench.open(npy("late.npy", np.arange(3)))
+    expect(workbench.alert).to_have_count(1)
+    expect(workbench.alert).to_contain_text("Could not start Python")
+    expect(workbench.alert).not_to_contain_text("`assets`")
+    newcomer.page.unroute("**/*.wasm")
+    workbench.press("Retry")
+    expect(workbench.alert).to_have_count(0)
     assert workbench.title.text_content() == "late"
+    assert "edges" in workbench.names()
+
+
+def test_says_what_it_takes_and_links_to_its_manual(workbench):
+    expect(workbench.status).to_contain_text(".ms, .npy, .npz, .safetensors")
+    with workbench.page.expect_popup() as opened:
+        workbench.page.get_by_role("link", name="Manual").click()
+    with opened.value as manual:
+        expect(manual.get_by_role("heading", name="Layer by layer")).to_be_visible()
 
 
 def test_ships_licences_and_no_second_runtime():
@@ -85,7 +126,8 @@ def test_ships_licences_and_no_second_runtime():
         ".txt",
     }
     assert '"../worker.js"' in (folder / "main.js").read_text()
-    assert '"../ohos.js"' in (folder / "model-worker.js").read_text()
+    assert '"../ohos.js"' in (folder / "main.js").read_text()
+    assert [path.name for path in folder.glob("*.js")] == ["main.js"]
     notices = (folder / "licences.txt").read_text()
-    for library in ("preact", "@codemirror/view", "uplot", "comlink", "d3-scale-chromatic"):
+    for library in ("preact", "@codemirror/view", "uplot", "d3-scale-chromatic"):
         assert f"{library} " in notices

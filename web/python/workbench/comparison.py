@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mstensor import Tensor
-
+from .difference import difference, gap_between
 from .library import Array, Ref, tensor_as
 from .summary import block_slices, blocks, finite_part, unit_for
 from .text import measure
@@ -15,16 +14,12 @@ from .transfer import WritePiece, send_tensors
 
 async def compare(first: Ref, second: Ref, write_piece: WritePiece) -> dict[str, Any]:
     """Sends `first - second` too."""
-    figures, difference = await _compared(first, second)
-    await send_tensors([difference], write_piece)
+    figures = await measure_gap(first, second)
+    await send_tensors([difference(tensor_as(first, True), tensor_as(second, True))], write_piece)
     return figures
 
 
 async def measure_gap(first: Ref, second: Ref) -> dict[str, Any]:
-    return (await _compared(first, second))[0]
-
-
-async def _compared(first: Ref, second: Ref) -> tuple[dict[str, Any], Tensor]:
     """The figures are over the places where both are finite."""
     tensor, other = tensor_as(first, True), tensor_as(second, True)
     a, b = tensor.numpy(), other.numpy()
@@ -35,23 +30,18 @@ async def _compared(first: Ref, second: Ref) -> tuple[dict[str, Any], Tensor]:
         )
     if not a.size:
         raise ValueError(f"{tensor.name!r} is empty: there is nothing to compare")
-    difference = np.empty(a.shape, np.result_type(a, b, np.float32))
     with np.errstate(all="ignore"):
-        figures = await _measure(a, b, difference)
-    return figures, Tensor(difference, name="difference", format=tensor.format)
+        return await _measure(a, b)
 
 
-async def _measure(a: Array, b: Array, difference: Array) -> dict[str, Any]:
+async def _measure(a: Array, b: Array) -> dict[str, Any]:
     unit_a, unit_b = await _unit(a), await _unit(b)
     unit = max(unit_a, unit_b)
     sums = np.zeros(5)
     largest, largest_at, differing, skipped = 0.0, 0, 0, 0
     async for part in block_slices(a.size):
-        x, y, out = (each.reshape(-1)[part] for each in (a, b, difference))
-        gap = _subtract(x, y)
-        # The same NaN or infinity on both sides is no difference.
-        gap[(x == y) | (np.isnan(x) & np.isnan(y))] = 0
-        out[...] = gap
+        x, y = a.reshape(-1)[part], b.reshape(-1)[part]
+        gap = gap_between(x, y)
         differing += int(np.count_nonzero(gap))
         usable = np.isfinite(x) & np.isfinite(y)
         if not usable.all():
@@ -82,12 +72,3 @@ async def _unit(array: Array) -> float:
     return unit_for(
         *[end async for part in parts for end in (part.min(initial=0), part.max(initial=0))]
     )
-
-
-def _subtract(x: Array, y: Array) -> Array:
-    gap: Array = np.subtract(x, y, dtype=np.float64)
-    if x.dtype.kind in "iu" and y.dtype.kind in "iu" and 8 in (x.itemsize, y.itemsize):
-        # float64 rounds such integers, so a small gap is taken from their wrapping difference.
-        wrapped = (x.astype(np.uint64) - y.astype(np.uint64)).view(np.int64)
-        gap = np.where(np.abs(gap) < 2.0**62, wrapped, gap)
-    return gap

@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -10,13 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mstensor
-from mstensor import ModelFile, Tensor, ops
+from mstensor import FormatError, ModelFile, Tensor, ops
 
 from .transfer import ReadPiece, receive
 
 Array: TypeAlias = NDArray[Any]
 # A source's id, and a tensor's place in it.
 Ref: TypeAlias = tuple[int, int]
+
+# How a model, an .npy, an .npz and a safetensors file start.
+_SIGNATURES = re.compile(rb'....MSL2|\x93NUMPY|PK\x03\x04|....\0\0\0\0\{"', re.DOTALL)
+_SELF_DESCRIBING = (".ms", ".npy", ".npz", ".safetensors", ".record")
+
+
+class UnknownKind(Exception):
+    """Neither a file's content nor its name says what it holds, so the page asks."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Model:
 
 
 sources: dict[int, Model | list[Tensor]] = {}
+# What a reader said that it left out.
+omissions: dict[int, list[str]] = {}
 
 
 def is_open(source: int) -> bool:
@@ -35,18 +46,29 @@ def is_open(source: int) -> bool:
 async def open_source(
     source: int, filename: str, size: int, read_piece: ReadPiece, hints: dict[str, Any]
 ) -> None:
-    """`hints` are what the file cannot tell: its kind, and the shape and dtype of raw bytes."""
+    """`hints` are what the file cannot tell: its kind, and how raw bytes are laid out."""
+    layout = hints.pop("layout", "")
     if hints.get("kind") == "raw":
-        hints = hints | {"shape": parse_shape(hints["shape"], hints["dtype"], size)}
+        hints["shape"] = parse_shape(hints["shape"], hints["dtype"], size)
     data = await receive(size, read_piece)
     if not hints and (data[4:8] == b"MSL2" or filename.lower().endswith(".ms")):
         sources[source] = Model(data, ModelFile(data))
-    else:
-        sources[source] = mstensor.read(data, filename=filename, **hints)
+        return
+    try:
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            tensors = mstensor.read(data, filename=filename, **hints)
+    except FormatError:
+        is_known = hints or _SIGNATURES.match(data) or filename.lower().endswith(_SELF_DESCRIBING)
+        if is_known or not size:
+            raise
+        raise UnknownKind from None
+    sources[source] = [ops.with_format(each, layout) for each in tensors] if layout else tensors
+    omissions[source] = [str(warning.message) for warning in caught or ()]
 
 
 def close_source(source: int) -> None:
     sources.pop(source, None)
+    omissions.pop(source, None)
     tensor_at.cache_clear()
     _dequantised.cache_clear()
 
@@ -59,14 +81,28 @@ def parse_shape(text: str, dtype: str, size: int) -> list[int]:
             f"expected a shape such as 1, 3, 224, 224, with one -1 at most; got {text!r}"
         )
     shape = [int(word) for word in words]
+    item_size = np.dtype(dtype).itemsize
+    count, left = divmod(size, item_size)
+    if left:
+        raise ValueError(
+            f"the file's {size:,} bytes are no whole number of {dtype} values, which take "
+            f"{item_size} each; choose another dtype"
+        )
+    holds = f"the file holds {count:,} {dtype} values ({size:,} bytes), but shape {shape} needs"
+    needed = abs(math.prod(shape))
     if -1 in shape:
-        step = -math.prod(shape) * np.dtype(dtype).itemsize
-        if not step or size % step:
-            raise ValueError(
-                f"shape {shape} of {dtype} needs a multiple of {step} bytes, got {size}"
-            )
-        shape[shape.index(-1)] = size // step
+        if not needed or count % needed:
+            raise ValueError(f"{holds} a multiple of {needed:,} ({needed * item_size:,} bytes)")
+        shape[shape.index(-1)] = count // needed
+    elif needed != count:
+        raise ValueError(f"{holds} {needed:,} ({needed * item_size:,} bytes)")
     return shape
+
+
+def tensors_at(source: int) -> list[Tensor]:
+    tensors = sources[source]
+    assert not isinstance(tensors, Model)
+    return tensors
 
 
 def model_at(source: int) -> Model:

@@ -7,19 +7,22 @@ from typing import Any
 import numpy as np
 
 from mstensor import DataType, Format, ModelFile, QuantParam, Tensor
+from mstensor.layers.inputs import layout_of
 
-from .library import Model, Ref, is_quantised, sources, tensor_at
+from .library import Model, Ref, is_quantised, omissions, sources, tensor_at
 from .text import measure
 
 
 def describe_source(source: int) -> dict[str, Any]:
     held = sources[source]
     if not isinstance(held, Model):
-        return {"tensors": [_tensor_row(*each) for each in enumerate(held)], "graph": None}
+        rows = [_tensor_row(*each) for each in enumerate(held)]
+        return {"tensors": rows, "graph": None, "omissions": omissions[source]}
     constants = [entry.index for entry in held.file.tensors if entry.is_constant]
     return {
         "tensors": [_entry_row(held.file, index) for index in constants],
         "graph": _graph(held.file),
+        "omissions": [],
     }
 
 
@@ -46,16 +49,20 @@ def dtype_name(dtype: DataType | int) -> str:
 def _graph(model: ModelFile) -> dict[str, Any]:
     return {
         "version": model.version,
-        "inputs": [_entry_row(model, entry.index) for entry in model.inputs],
+        "inputs": [
+            _entry_row(model, entry.index) | {"layout": layout_of(entry)} for entry in model.inputs
+        ],
         "outputs": [_entry_row(model, entry.index) for entry in model.outputs],
         "operators": [
             {
+                "number": number,
                 "name": node.name,
                 "type": node.type,
                 "inputs": [model.tensors[index].name or f"#{index}" for index in node.inputs],
+                "weights": [index for index in node.inputs if model.tensors[index].is_constant],
                 "outputs": [model.tensors[index].name or f"#{index}" for index in node.outputs],
             }
-            for node in model.nodes
+            for number, node in enumerate(model.nodes)
         ],
     }
 

@@ -1,17 +1,18 @@
 """A model's inputs made from images and tensors, and its outputs read as classes."""
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from mstensor import Format, Tensor, ops
+from mstensor import Tensor
+from mstensor.layers.activations import described
+from mstensor.layers.inputs import fit_input
 
-from .library import Ref, is_quantised, model_at, tensor_as
+from .library import Ref, is_quantised, model_at, tensor_as, tensor_at
 from .listing import dtype_name
+from .scripting import call_of, spec_of
 from .text import measure
-from .transfer import WritePiece, send_tensors
+from .transfer import WritePiece, send_tensors, with_unique_names
 
 _TOP_CLASSES = 5
 _CHANNELS = {1: "GRAY", 3: "RGB", 4: "RGBA"}
@@ -40,96 +41,63 @@ def image_options(
         "width": axes["W"] if axes["W"] > 0 else width,
         "height": axes["H"] if axes["H"] > 0 else height,
     }
-    options: dict[str, Any] = {"size": target, "resample": choices["resample"]}
-    if choices["fit"] == "crop":
-        zoom = max(target["width"] / width, target["height"] / height)
-        options["size"] = {"width": round(width * zoom), "height": round(height * zoom)}
-        options["crop"] = target
+    options: dict[str, Any] = {"size": target, "fit": choices["fit"]}
+    if choices["fit"] == "contain":
+        options["pad"] = _numbers(choices["pad"], "padding", "114, 114, 114")
+    options |= {"resample": choices["resample"], "antialias": choices["library"] == "Pillow"}
     channels = _CHANNELS.get(axes["C"], "RGB")
     options |= {"channels": choices["order"] if channels == "RGB" else channels, "format": layout}
     if choices["range"] == "custom":
-        return options | {key: _numbers(choices[key], key) for key in ("mean", "std")}
+        return options | {
+            key: _numbers(choices[key], key, "0.5, 0.4, 0.4") for key in ("mean", "std")
+        }
     return options | _RANGES[choices["range"]]
 
 
-def _numbers(text: str, what: str) -> float | list[float]:
+def _numbers(text: str, what: str, example: str) -> float | list[float]:
     try:
         numbers = [float(word) for word in text.strip("[]() ").replace(",", " ").split()]
     except ValueError:
         numbers = []
     if len(numbers) not in (1, 3, 4):
         raise ValueError(
-            f"expected the {what} as one number or one for each channel, such as 0.5, 0.4, 0.4; "
+            f"expected the {what} as one number or one for each channel, such as {example}; "
             f"got {text!r}"
         )
     return numbers[0] if len(numbers) == 1 else numbers
 
 
-def blank_input(source: int, position: int, random: bool) -> Tensor:
+def blank_input(source: int, position: int, random: bool) -> dict[str, Any]:
     """Zeros, or seeded values from 0 to 1. A dynamic axis gets length 1."""
     entry = model_at(source).file.inputs[position]
     shape = [1 if length < 0 else length for length in entry.shape or ()]
     values = np.random.default_rng(position).random(shape) if random else np.zeros(shape)
-    if not entry.is_quantised and "float" not in dtype_name(entry.dtype):
-        values = np.asarray(np.rint(values))
-    return fit_input(source, position, Tensor(values))
+    is_whole = not entry.is_quantised and "float" not in dtype_name(entry.dtype)
+    values = np.asarray(values.round()) if is_whole else values
+    return given_input(source, position, Tensor(values)) | {"isWhole": is_whole}
 
 
-def open_input(source: int, position: int, ref: Ref) -> Tensor:
-    return fit_input(source, position, tensor_as(ref, True))
+def open_input(source: int, position: int, ref: Ref, layout: str | None) -> dict[str, Any]:
+    return given_input(source, position, tensor_at(ref), layout)
 
 
-def fit_input(source: int, position: int, tensor: Tensor) -> Tensor:
-    """In the input's shape and dtype. It adds or drops axes of length 1, and never moves data."""
-    entry = model_at(source).file.inputs[position]
-    shape = _fitted_shape(tensor.shape, entry.shape)
-    if shape is None:
-        raise ValueError(
-            f"input {entry.name!r} needs shape {list(entry.shape or ())}, but "
-            f"{repr(tensor.name) if tensor.name else 'the image'} is {list(tensor.shape)}; "
-            "reshape or transpose it in Python"
-        )
-    values, dtype = tensor.numpy().reshape(shape), dtype_name(entry.dtype)
-    if entry.is_quantised and values.dtype.name != dtype:
-        real = Tensor(values.astype(np.float32), name=entry.name)
-        return ops.quantize(real, entry.quant_params, entry.quant_axis, dtype)
-    cast = ops.astype(Tensor(values, name=entry.name), dtype).numpy()
-    if cast.dtype.kind != "f" and not np.array_equal(cast, values):
-        raise ValueError(
-            f"input {entry.name!r} is {dtype}, which cannot hold these {values.dtype} values"
-        )
-    return Tensor(cast, name=entry.name, format=tensor.format if shape == tensor.shape else -1)
-
-
-def _fitted_shape(given: tuple[int, ...], wanted: Sequence[int] | None) -> tuple[int, ...] | None:
-    if wanted is None:
-        return given
-    if min(wanted, default=0) >= 0:
-        same = [n for n in given if n != 1] == [n for n in wanted if n != 1]
-        # Raw input files are flat.
-        return tuple(wanted) if same or given == (math.prod(wanted),) else None
-    shape = (1,) * (len(wanted) - len(given)) + given
-    fits = len(shape) == len(wanted) and all(
-        length in (-1, found) for length, found in zip(wanted, shape, strict=True)
-    )
-    return shape if fits else None
+def given_input(
+    source: int, position: int, given: Tensor, layout: str | None = None
+) -> dict[str, Any]:
+    """The input, and the calls of `rt.ops` that make its values from `given`."""
+    tensor, steps = fit_input(model_at(source).file.inputs[position], given, layout)
+    return {"tensor": tensor, "spec": spec_of(tensor), "calls": list(map(call_of, steps))}
 
 
 async def pack_run(
     source: int, inputs: list[Tensor], outputs: list[Tensor], write_piece: WritePiece
-) -> list[str]:
-    """Sends inputs and outputs with the file's quant params, which MSTensor upstream lacks."""
-    described = [
-        Tensor(
-            tensor,
-            name=entry.name,
-            format=tensor.format if len(tensor.shape) == 4 else Format.DEFAULT_FORMAT,
-            quant_params=entry.quant_params if entry.is_quantised else (),
-            quant_axis=entry.quant_axis if entry.is_quantised else None,
-        )
-        for entry, tensor in zip(model_at(source).file.outputs, outputs, strict=True)
-    ]
-    return await send_tensors([*inputs, *described], write_piece)
+) -> list[dict[str, Any]]:
+    """Sends inputs and outputs as the file describes them, and returns those descriptions."""
+    entries = model_at(source).file.outputs
+    results = [described(each.numpy(), entry) for each, entry in zip(outputs, entries, strict=True)]
+    tensors = with_unique_names([*inputs, *results])
+    await send_tensors(tensors, write_piece)
+    return list(map(spec_of, tensors))
 
 
 def top_classes(ref: Ref) -> list[dict[str, Any]]:

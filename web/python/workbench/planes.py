@@ -8,8 +8,8 @@ import numpy as np
 from mstensor import Format
 
 from .library import Array, Ref, tensor_as, tensor_at
-from .summary import finite_part, unit_for
-from .text import exact, measure
+from .summary import above, unit_for
+from .text import digits_within, exact, measure
 
 _MAX_SIDE = 1024
 _MAX_UNFOLDED = 64
@@ -36,7 +36,8 @@ def default_view(ref: Ref) -> View:
         first, second, third = long_axes[-3:]
         layouts += [(first, second, third), (second, third, first)]
     for rows, columns, channels in layouts:
-        if min(shape[rows], shape[columns]) >= 8 and shape[channels] in (3, 4):
+        is_picture = shape[channels] == 3 or _has_alpha(tensor_as(ref, True).numpy(), channels)
+        if min(shape[rows], shape[columns]) >= 8 and is_picture:
             return view | {"rows": rows, "columns": columns, "colour": channels}
     # The two longest axes show the most: a filter bank's channels, a feature map's pixels.
     axes = sorted(sorted(long_axes, key=lambda axis: shape[axis])[-2:])
@@ -48,10 +49,16 @@ def default_view(ref: Ref) -> View:
     return view | {"columns": axes[0] if axes else len(shape) - 1 if shape else None}
 
 
-def picture(ref: Ref, real: bool, view: View) -> dict[str, Any]:
-    """RGBA bytes for a view in colour; otherwise a level a pixel, for the page's palette."""
-    plane, fold = _plane(tensor_as(ref, real).numpy(), view), 0
-    length = plane.shape[1]
+def picture(ref: Ref, real: bool, view: View, partner: Ref | None) -> dict[str, Any]:
+    """RGBA bytes for a view in colour; otherwise a level a pixel, for the page's palette.
+
+    The scale also covers the same plane of `partner`, so that equal values look alike in both.
+    """
+    array, colour = tensor_as(ref, real).numpy(), view["colour"]
+    plane, fourth = _drawn(array, view), ""
+    if colour is not None and array.shape[colour] == 4:
+        fourth = "opacity" if _has_alpha(array, colour) else "not drawn"
+    length, fold = plane.shape[1], 0
     if view["rows"] is None and length > _MAX_UNFOLDED:
         fold = 2 ** math.ceil(math.log2(length) / 2)
     height, width = (math.ceil(length / fold), fold) if fold else plane.shape[:2]
@@ -64,8 +71,19 @@ def picture(ref: Ref, real: bool, view: View) -> dict[str, Any]:
         padding = int(np.count_nonzero(places >= length))
     else:
         shown, padding = plane[:: steps[0], :: steps[1]], 0
-    painted = _heat(shown) if view["colour"] is None else _colours(shown)
+    # The scale and the flaws are the whole plane's, whatever the sample misses.
+    low, high, finite = _extent(plane)
+    if partner:
+        ends = [low, high, *_extent(_drawn(tensor_as(partner, real).numpy(), view))[:2]]
+        low, high = np.min(ends), np.max(ends)
+    flawed = np.zeros(shown.shape[:2], bool) if finite is None else _flaws(finite, fold, steps)
+    if colour is None:
+        painted = _heat(shown, low, high, flawed)
+    else:
+        painted = _colours(shown, low, high, flawed, array.dtype == np.uint8)
     return painted | {
+        "flawed": finite is not None,
+        "fourth": fourth,
         "height": shown.shape[0],
         "width": shown.shape[1],
         "steps": steps,
@@ -92,6 +110,17 @@ def value_window(ref: Ref, real: bool, view: View, height: int, width: int) -> d
     return {"rows": list(rows), "columns": list(columns), "cells": cells}
 
 
+def value_at(ref: Ref, real: bool, view: View) -> str:
+    """The place that the view is at, and what is there."""
+    place = [":" if axis == view["colour"] else str(at) for axis, at in enumerate(view["at"])]
+    return f"[{', '.join(place)}] = {value_window(ref, real, view, 1, 1)['cells'][0][0]}"
+
+
+def _has_alpha(array: Array, axis: int) -> bool:
+    """Only as image files store it: a feature map's fourth channel would hide the others."""
+    return bool(array.dtype == np.uint8 and array.shape[axis:] == (4,))
+
+
 def _plane(array: Array, view: View) -> Array:
     """A view of `[rows, columns]`, or `[rows, columns, colour]`."""
     kept = [axis for axis in (view["rows"], view["columns"], view["colour"]) if axis is not None]
@@ -100,53 +129,70 @@ def _plane(array: Array, view: View) -> Array:
     return np.atleast_1d(plane)[np.newaxis] if view["rows"] is None else plane
 
 
-def _extent(values: Array) -> tuple[float, float]:
-    finite = finite_part(values)
-    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+def _drawn(array: Array, view: View) -> Array:
+    plane = _plane(array.view(np.uint8) if array.dtype == bool else array, view)
+    return plane if view["colour"] is None or _has_alpha(array, view["colour"]) else plane[..., :3]
 
 
-def _scaled(values: Array, low: float, high: float, top: int) -> Array:
-    unit = unit_for(low, high)
-    span = high / unit - low / unit or 1.0
-    levels = (np.divide(values, unit, dtype=np.float64) - low / unit) * (top / span)
+def _extent(plane: Array) -> tuple[Any, Any, Array | None]:
+    """The least and the greatest finite value and, unless all are finite, which are."""
+    low, high = plane.min(), plane.max()
+    if np.isfinite([low, high]).all():
+        return low, high, None
+    finite = np.isfinite(plane)
+    low, high = plane.min(initial=np.inf, where=finite), plane.max(initial=-np.inf, where=finite)
+    return (low, high, finite) if low <= high else (0.0, 0.0, finite)
+
+
+def _flaws(finite: Array, fold: int, steps: list[int]) -> Array:
+    """For each pixel, whether any value that it stands for is NaN or infinite."""
+    flawed: Array = ~(finite.all(axis=2) if finite.ndim == 3 else finite)
+    if fold:
+        flawed = np.pad(flawed[0], (0, -flawed.shape[1] % fold)).reshape(-1, fold)
+    for axis, step in enumerate(steps):
+        flawed = np.logical_or.reduceat(flawed, np.arange(0, flawed.shape[axis], step), axis)
+    return flawed
+
+
+def _scaled(values: Array, low: Any, high: Any, top: int) -> Array:
+    if isinstance(low, np.integer) and low.dtype == values.dtype:
+        levels = above(values, low, 1) * (top / (int(high) - int(low) or 1))
+    else:
+        unit = unit_for(low, high)
+        low, high = float(low) / unit, float(high) / unit
+        levels = (np.divide(values, unit, dtype=np.float64) - low) * (top / (high - low or 1.0))
     scaled: Array = np.rint(np.nan_to_num(levels, posinf=0, neginf=0)).astype(np.uint8)
     return scaled
 
 
-def _heat(values: Array) -> dict[str, Any]:
-    low, high = _extent(values)
+def _legend(low: Any, high: Any) -> dict[str, str]:
+    digits = digits_within(low, high)
+    ends = {"low": low, "high": high}
+    return {
+        key: exact(end) if isinstance(end, np.integer) else measure(end, digits)
+        for key, end in ends.items()
+    }
+
+
+def _heat(values: Array, low: Any, high: Any, flawed: Array) -> dict[str, Any]:
     diverging = low < 0 < high or low == high == 0
     if diverging:
-        high = max(high, -low)
+        high = max(float(high), -float(low))
         low = -high if high else 0.0
     levels = _scaled(values, low, high, _TOP_LEVEL)
     if low == high:
         levels[...] = _TOP_LEVEL // 2
-    flawed = ~np.isfinite(values)
     levels[flawed] = _NOT_FINITE
-    return {
-        "palette": "diverging" if diverging else "sequential",
-        "pixels": levels.tobytes(),
-        "low": measure(low),
-        "high": measure(high),
-        "flawed": bool(flawed.any()),
-    }
+    palette = "diverging" if diverging else "sequential"
+    return {"palette": palette, "pixels": levels.tobytes(), **_legend(low, high)}
 
 
-def _colours(values: Array) -> dict[str, Any]:
-    low, high = _extent(values)
-    if values.dtype == np.uint8:
+def _colours(values: Array, low: Any, high: Any, flawed: Array, are_bytes: bool) -> dict[str, Any]:
+    if are_bytes:
         low, high = 0, 255
     elif low >= 0 and high <= 1:
         low, high = 0, 1
     rgba = np.full((*values.shape[:2], 4), 255, np.uint8)
     rgba[..., : values.shape[2]] = _scaled(values, low, high, 255)
-    flawed = ~np.isfinite(values).all(axis=2)
     rgba[flawed] = (0, 200, 83, 255)
-    return {
-        "palette": None,
-        "pixels": rgba.tobytes(),
-        "low": measure(low),
-        "high": measure(high),
-        "flawed": bool(flawed.any()),
-    }
+    return {"palette": None, "pixels": rgba.tobytes(), **_legend(low, high)}

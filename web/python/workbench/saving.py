@@ -32,5 +32,6 @@ async def save_onnx(source: int, write_piece: WritePiece) -> None:
 async def pack_image(rgba: Tensor, write_piece: WritePiece) -> None:
     """An opaque image has no use for its fourth channel."""
     pixels = rgba.numpy()
-    pixels = pixels[..., :3] if pixels[..., 3].min() == 255 else pixels
+    is_opaque = pixels[..., 3].min() == 256**pixels.itemsize - 1
+    pixels = pixels[..., :3] if is_opaque else pixels
     await send_tensors([Tensor(pixels, name=rgba.name, format=rgba.format)], write_piece)

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from .library import Array, Ref, tensor_as
-from .text import exact, measure
+from .text import digits_within, exact, measure
 
 _BLOCK_ELEMENTS = 2**16
 _BLOCKS_BETWEEN_PAUSES = 32
 _BINS = 64
+# Values that differ by less than this share of their size are plotted as offsets from the least.
+_NARROW = 1e-4
 _MAX_INTEGER_BINS = 256
 
 _summaries: dict[tuple[Ref, bool], dict[str, Any]] = {}
@@ -90,7 +92,7 @@ async def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
             continue
         # The mean is not taken from the offsets, where one near zero would be rounding noise.
         sums.append(np.divide(block, unit, dtype=np.float64).sum())
-        offsets = _above(block, low, unit)
+        offsets = above(block, low, unit)
         places = np.minimum((offsets / float(width)).astype(np.int32), bins - 1)
         histogram += np.bincount(places, minlength=bins)
         # Chan's update, which merges the blocks' moments without cancellation.
@@ -100,15 +102,22 @@ async def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
         squares += float(np.square(offsets, out=offsets).sum()) + step * step * count * share
         mean += step * share
         count += block.size
-    centres = float(low) / unit + (np.arange(bins) + 0.5 * (is_float and span > 0)) * float(width)
+    centres = (np.arange(bins) + 0.5 * (is_float and span > 0)) * float(width)
+    is_narrow = span < abs(float(low) / unit) * _NARROW and (span > 0 or abs(float(low)) >= 1e6)
+    if not is_narrow:
+        centres += float(low) / unit
     return {
-        "mean": measure(math.fsum(sums) / count * unit),
+        "mean": measure(math.fsum(sums) / count * unit, digits_within(low, high)),
         "std": measure(math.sqrt(squares / count) * unit),
-        "histogram": {"centres": (centres * unit).tolist(), "counts": histogram.tolist()},
+        "histogram": {
+            "origin": exact(low) if is_narrow else None,
+            "centres": (centres * unit).tolist(),
+            "counts": histogram.tolist(),
+        },
     }
 
 
-def _above(block: Array, low: Any, unit: float) -> Array:
+def above(block: Array, low: Any, unit: float) -> Array:
     """`block - low` in float64. Integers are subtracted first, which keeps 64-bit ones exact."""
     offsets: Array
     if block.dtype.kind == "f":

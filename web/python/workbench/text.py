@@ -1,5 +1,6 @@
 """Numbers as the page shows them. Text keeps 64-bit integers exact and float32 short."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,5 +11,11 @@ def exact(value: np.generic) -> str:
     return str(value)
 
 
-def measure(value: Any) -> str:
-    return f"{float(value):.6g}"
+def measure(value: Any, digits: int = 6) -> str:
+    return f"{float(value):.{digits}g}"
+
+
+def digits_within(low: Any, high: Any) -> int:
+    """Enough to tell apart the values from `low` to `high`, however far from zero they lie."""
+    span, size = float(high) - float(low), max(abs(float(low)), abs(float(high)))
+    return int(min(max(6, 4 + math.log10(size / span)), 17)) if 0 < span < size else 6

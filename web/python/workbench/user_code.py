@@ -1,6 +1,6 @@
 """Runs the editor's code on the open tensors."""
 
-import io
+import ast
 import linecache
 import time
 import traceback
@@ -12,14 +12,11 @@ import numpy as np
 
 from mstensor import Tensor, ops
 
-from .export import as_module
 from .library import Array, Ref, tensor_at
+from .printer import Printer
 from .transfer import WritePiece, send_tensors
 
 _FILENAME = "<editor>"
-_PROMPT_LINES = 200
-_BATCH_SECONDS = 0.1
-_MAX_BATCH_CHARACTERS = 50_000
 
 
 class OpenTensors(Mapping[str, Array]):
@@ -28,6 +25,7 @@ class OpenTensors(Mapping[str, Array]):
     def __init__(self, refs: Mapping[str, Ref]) -> None:
         self._refs = refs
         self._copies: dict[str, tuple[Tensor, Array]] = {}
+        self._were_listed = False
 
     def tensor(self, name: str) -> Tensor:
         """With its format and quant params."""
@@ -37,16 +35,20 @@ class OpenTensors(Mapping[str, Array]):
         return self._copy(name)[1]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._refs
+        return name in self._names()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._refs)
+        return iter(self._names())
 
     def __len__(self) -> int:
-        return len(self._refs)
+        return len(self._names())
 
     def __repr__(self) -> str:
-        return f"<open tensors {list(self._refs)}>"
+        return f"<open tensors {list(self._names())}>"
+
+    def _names(self) -> Mapping[str, Ref]:
+        self._were_listed = True
+        return self._refs
 
     def _copy(self, name: str) -> tuple[Tensor, Array]:
         if name not in self._refs:
@@ -63,57 +65,49 @@ class OpenTensors(Mapping[str, Array]):
         )
 
 
-class _Printer(io.TextIOBase):
-    """Passes on each line at once, and a flood of them in batches."""
-
-    def __init__(self, show: Callable[[str], object]) -> None:
-        self._show = show
-        self._pending: list[str] = []
-        self._sent, self._sent_at = 0, time.monotonic()
-
-    def write(self, text: str) -> int:
-        self._pending.append(text)
-        if "\n" in text or len(self._pending) > _PROMPT_LINES:
-            self.flush()
-        return len(text)
-
-    def flush(self) -> None:
-        if self._sent < _PROMPT_LINES or time.monotonic() - self._sent_at > _BATCH_SECONDS:
-            self.drain()
-
-    def drain(self) -> None:
-        if self._pending:
-            self._show("".join(self._pending)[-_MAX_BATCH_CHARACTERS:])
-            self._pending.clear()
-            self._sent, self._sent_at = self._sent + 1, time.monotonic()
-
-
 async def run_code(
-    code: str, refs: dict[str, Ref], show: Callable[[str], object], write_piece: WritePiece
+    code: str, refs: list[tuple[str, Ref]], show: Callable[[str], object], write_piece: WritePiece
 ) -> dict[str, Any]:
     """Sends the arrays that the code leaves in variables, or returns its traceback."""
-    tensors, printer = OpenTensors(refs), _Printer(show)
+    tensors = OpenTensors({name: (source, index) for name, (source, index) in refs})
+    printer = Printer(show, _FILENAME)
     variables: dict[str, Any] = {"__name__": "__main__", "np": np, "ops": ops, "tensors": tensors}
     linecache.cache[_FILENAME] = (len(code), None, code.splitlines(keepends=True), _FILENAME)
     try:
         started = time.perf_counter()
         with redirect_stdout(printer), redirect_stderr(printer):
-            exec(compile(code, _FILENAME, "exec", dont_inherit=True), variables)
+            _execute(code, variables)
         milliseconds = (time.perf_counter() - started) * 1000
         results = _results(variables, tensors, printer)
     except BaseException as error:
         return _failure(error)
     finally:
-        printer.drain()
+        printer.finish()
         # Functions and their globals form a cycle, which would hold large arrays until collected.
         variables.clear()
-    names = await send_tensors(results, write_piece)
-    module, described = as_module(code, names)
-    recipe = {"module": module, "described": described, "keys": list(tensors._copies)}
-    return {"milliseconds": milliseconds, "names": names, "recipe": recipe}
+    return {
+        "milliseconds": milliseconds,
+        "results": await send_tensors(results, write_piece),
+        "read": list(tensors._copies),
+        "wereListed": tensors._were_listed,
+    }
 
 
-def _results(variables: dict[str, Any], tensors: OpenTensors, printer: _Printer) -> list[Tensor]:
+def _execute(code: str, variables: dict[str, Any]) -> None:
+    """Prints the value of a last expression, as a notebook does."""
+    module = compile(code, _FILENAME, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+    assert isinstance(module, ast.Module)
+    last = module.body[-1] if module.body else None
+    if isinstance(last, ast.Expr):
+        module.body.pop()
+    exec(compile(module, _FILENAME, "exec", dont_inherit=True), variables)
+    if isinstance(last, ast.Expr):
+        value = eval(compile(ast.Expression(last.value), _FILENAME, "eval"), variables)
+        if value is not None:
+            print(repr(value))
+
+
+def _results(variables: dict[str, Any], tensors: OpenTensors, printer: Printer) -> list[Tensor]:
     results = []
     for name, value in variables.items():
         wanted = isinstance(value, np.ndarray | Tensor) and not name.startswith("_")

@@ -7,12 +7,23 @@ export interface Task {
   readonly share?: number;
 }
 
+interface Failure {
+  readonly subject: string;
+  readonly message: string;
+  readonly retry?: () => void;
+}
+
 export type Report = (share?: number, label?: string) => void;
 
 export const tasks = signal<ReadonlyMap<symbol, Task>>(new Map());
-export const failures = signal<readonly { subject: string; message: string }[]>([]);
+export const failures = signal<readonly Failure[]>([]);
 
-export async function withProgress<T>(label: string, work: (report: Report) => Promise<T>) {
+/** With `stop`, it rejects at once, whatever the work still waits for. */
+export async function withProgress<T>(
+  label: string,
+  work: (report: Report) => Promise<T>,
+  stop?: AbortSignal,
+) {
   const id = Symbol();
   let running = true;
   const report: Report = (share, stage = label) => {
@@ -20,7 +31,10 @@ export async function withProgress<T>(label: string, work: (report: Report) => P
   };
   report();
   try {
-    return await work(report);
+    return await new Promise<T>((resolve, reject) => {
+      stop?.addEventListener("abort", () => reject(stop.reason));
+      work(report).then(resolve, reject);
+    });
   } finally {
     running = false;
     tasks.value = new Map([...tasks.peek()].filter(([key]) => key !== id));
@@ -31,7 +45,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function reportFailure(subject: string, error: unknown): void {
+export function reportFailure(subject: string, error: unknown, retry?: () => void): void {
   const others = failures.value.filter((each) => each.subject !== subject);
-  failures.value = [...others, { subject, message: messageOf(error) }];
+  failures.value = [...others, { subject, message: messageOf(error), retry }];
+}
+
+export function clearFailures(isOver: (subject: string) => boolean): void {
+  failures.value = failures.value.filter(({ subject }) => !isOver(subject));
 }

@@ -1,5 +1,6 @@
 import { withProgress } from "./activity.js";
 import { collect, inspector } from "./python.js";
+import { differenceScript } from "./scripts.js";
 import { type Item, refOf } from "./types.js";
 import { addResults, groupById, items, readSource, selectedId } from "./workspace.js";
 
@@ -13,6 +14,8 @@ type Measures = Record<"largest" | "mean" | "rms" | "cosine", string> & {
 /** The id of the group that holds the difference. */
 export const COMPARISON = "comparison";
 
+const placeOf = ({ name, groupId }: Item) => `${name} in “${groupById(groupId)?.title}”`;
+
 export function compare(a: Item, b: Item) {
   return withProgress("Comparing", async (report) => {
     const py = await inspector.holding([a.source, b.source]);
@@ -20,8 +23,11 @@ export function compare(a: Item, b: Item) {
       py.compare(refOf(a), refOf(b), writePiece),
     );
     const contents = await readSource(blob, "difference", {}, report);
-    selectedId.value = addResults(COMPARISON, "Comparison", contents)[0]?.id ?? "";
-    return { a, b, ...reply };
+    contents.source.script = differenceScript(contents.source, a, b);
+    contents.source.note = `${placeOf(a)}, less ${placeOf(b)}.`;
+    const difference = addResults(COMPARISON, "Comparison", contents)[0] as Item;
+    selectedId.value = difference.id;
+    return { a, b, difference, ...reply };
   });
 }
 

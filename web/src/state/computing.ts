@@ -1,29 +1,15 @@
-// The editor's code and its runs.
+// The runs of the editor's code.
 import { signal } from "@preact/signals";
 import { messageOf, type Report, withProgress } from "./activity.js";
 import { filesSettled } from "./opening.js";
 import { collect, scratchpad } from "./python.js";
-import { computingScript, type Recipe } from "./snippets.js";
+import { code, EXAMPLE } from "./saved-code.js";
+import { computingScript } from "./scripts.js";
 import { refOf } from "./types.js";
 import { addResults, items, readSource, selectedId } from "./workspace.js";
 
-export const EXAMPLE = `# Real NumPy in this tab. Ctrl+Enter runs it.
-# Each array that you name joins the list.
-import numpy as np
-from mstensor import ops
-
-rgb = tensors["photo"][0] / np.float32(255)
-grey = rgb @ np.float32([0.299, 0.587, 0.114])
-
-# Compare this one with grey.
-grey_int8 = ops.quantize(grey)
-
-edges = np.sqrt(np.hypot(*np.gradient(grey)))
-print(f"{(edges > 0.25).mean():.1%} is edge")
-`;
-
-const STORAGE_KEY = "mstensor-workbench.code";
 const MAX_PRINTED_CHARACTERS = 50_000;
+const PRINT_DELAY_MS = 50;
 
 export interface Outcome {
   note?: string;
@@ -32,50 +18,55 @@ export interface Outcome {
   line?: number | null;
 }
 
-export const code = signal(stored(() => localStorage.getItem(STORAGE_KEY)) ?? EXAMPLE);
+/** From user_code.py. */
+interface Reply extends Outcome {
+  milliseconds: number;
+  results: string[];
+  read: string[];
+  wereListed: boolean;
+}
+
+let unshown = "";
 export const printed = signal("");
 export const outcome = signal<Outcome>(
   code.value === EXAMPLE ? {} : { note: "Your code is as you left it, and has not run yet." },
 );
 export const currentRun = signal<AbortController | undefined>(undefined);
 
-export function editCode(text: string): void {
-  code.value = text;
-  stored(() =>
-    text === EXAMPLE
-      ? localStorage.removeItem(STORAGE_KEY)
-      : localStorage.setItem(STORAGE_KEY, text),
-  );
-}
-
-/** Shows the last result, unless the user has gone on to look at something else. */
-export async function runCode(): Promise<void> {
+/** Shows the last result, unless the user has gone on from `shown` to look at something else. */
+export async function runCode(shown = selectedId.value): Promise<void> {
   if (currentRun.value) return;
   const run = new AbortController();
   currentRun.value = run;
-  printed.value = "";
+  printed.value = unshown = "";
   outcome.value = {};
-  const result = await withProgress("Running Python", (report) =>
-    execute(code.value, run.signal, report),
-  ).catch((error) => ({ traceback: messageOf(error) }));
-  if (run.signal.aborted) return;
+  const work = (report: Report) => execute(code.value, shown, run.signal, report);
+  const result = await withProgress("Running Python", work, run.signal).catch((error) => ({
+    traceback: messageOf(error),
+  }));
+  if (!run.signal.aborted) finish(result);
+}
+
+export function stopCode(): void {
+  currentRun.value?.abort();
+  finish({ note: "Stopped. The open tensors are as they were." });
+}
+
+/** In batches, since laying out a long log for each line would hold up the page. */
+function showPrinted(): void {
+  printed.value = (printed.value + unshown).slice(-MAX_PRINTED_CHARACTERS);
+  unshown = "";
+}
+
+function finish(result: Outcome): void {
+  // Only a new interpreter undoes all that code can do to modules, seeds, settings and files.
+  scratchpad.restart();
+  showPrinted();
   outcome.value = result;
   currentRun.value = undefined;
 }
 
-export async function stopCode(): Promise<void> {
-  currentRun.value?.abort();
-  currentRun.value = undefined;
-  outcome.value = { note: "Stopped. The open tensors are as they were." };
-  // A restart that fails is tried again, and reported, by the next run.
-  await scratchpad
-    .start()
-    .then(({ runtime }) => runtime.cancel())
-    .catch(() => {});
-}
-
-async function execute(text: string, stop: AbortSignal, report: Report) {
-  const shown = selectedId.value;
+async function execute(text: string, shown: string, stop: AbortSignal, report: Report) {
   await filesSettled();
   const open = items.value;
   const py = await scratchpad.holding(
@@ -83,29 +74,26 @@ async function execute(text: string, stop: AbortSignal, report: Report) {
     report,
   );
   stop.throwIfAborted();
-  const refs = Object.fromEntries(open.map((item) => [item.key, refOf(item)]));
+  const refs = open.map((item) => [item.key, refOf(item)]);
   const print = (more: string) => {
-    if (!stop.aborted) printed.value = (printed.value + more).slice(-MAX_PRINTED_CHARACTERS);
+    if ((currentRun.value?.signal ?? stop) !== stop) return;
+    if (!unshown) setTimeout(showPrinted, PRINT_DELAY_MS);
+    unshown += more;
   };
-  const { blob, reply } = await collect<
-    Outcome & { milliseconds: number; names: string[]; recipe: Recipe }
-  >((writePiece) => py.run_code(text, refs, print, writePiece));
+  const { blob, reply } = await collect<Reply>((writePiece) =>
+    py.run_code(text, refs, print, writePiece),
+  );
   if (reply.traceback) return reply;
-  const note = `Ran in ${Math.ceil(reply.milliseconds)} ms.`;
-  if (!reply.names.length) return { note };
-  const contents = await readSource(blob, "results", {}, report);
-  contents.source.script = computingScript(contents.source, reply.recipe, open);
+  const { milliseconds, results, wereListed } = reply;
+  const note = `Ran in ${Math.ceil(milliseconds)} ms.`;
+  if (!results.length) return { note };
+  const contents = await readSource(blob, "results", {}, report, stop);
+  const keys = new Set(reply.read);
+  const read = open.filter(({ key }) => keys.has(key));
+  const { source } = contents;
+  source.script = computingScript(source, text, results, read, wereListed ? open : []);
   const isWatching = !shown || selectedId.value === shown;
   const added = addResults("python", "Python results", contents);
   if (isWatching) selectedId.value = added.at(-1)?.id ?? shown;
-  return { note: `${note} Listed: ${reply.names.join(", ")}.` };
-}
-
-/** A browser may refuse storage; the editor then works without it. */
-function stored<T>(access: () => T): T | undefined {
-  try {
-    return access();
-  } catch {
-    return undefined;
-  }
+  return { note: `${note} Listed: ${results.join(", ")}.` };
 }

@@ -1,5 +1,6 @@
 // The list as searched and sorted.
 import { computed, signal } from "@preact/signals";
+import { matcher } from "./search.js";
 import type { Group, Item } from "./types.js";
 import { groups } from "./workspace.js";
 
@@ -21,16 +22,19 @@ export const order = signal<keyof typeof ORDERS>("file order");
 export const descending = signal(false);
 
 export const shownGroups = computed((): Group[] => {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const matches = matcher(search.value);
   return groups.value.flatMap((group) => {
     const items = group.items
-      .filter(({ name, dtype, shape, format, quantisation }) =>
-        matches([group.title, name, dtype, `[${shape}]`, format, quantisation].join(" ")),
+      .filter(({ name, dtype, shape, format, quantisation, operator }) =>
+        matches({
+          names: [group.title, name, operator?.name ?? "", operator?.type ?? ""],
+          terms: [dtype, format, ...quantisation.split(" ")],
+          shape,
+        }),
       )
       .sort(ORDERS[order.value]);
     if (descending.value) items.reverse();
-    return items.length || matches(group.title) ? [{ ...group, items }] : [];
+    return items.length || matches({ names: [group.title] }) ? [{ ...group, items }] : [];
   });
 });
 

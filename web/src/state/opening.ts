@@ -1,32 +1,35 @@
 // Files become groups, one at a time and in the order that they came.
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { PythonError } from "mstensor";
-import { type Report, reportFailure, withProgress } from "./activity.js";
+import { clearFailures, messageOf, type Report, withProgress } from "./activity.js";
 import { search } from "./listing.js";
 import { collect, inspector } from "./python.js";
+import { reportOrPostpone, resume } from "./retrying.js";
 import type { Group, Hints } from "./types.js";
-import { addFile, readSource, select } from "./workspace.js";
+import { addFile, groups, readSource, select, showViewer } from "./workspace.js";
 
-const SELF_DESCRIBING = /\.(ms|npy|npz|safetensors|record)$/i;
 const MAX_FILE_BYTES = 2 ** 31 - 1;
+const NOT_OPENED = "Could not open ";
 
 /** Files that do not say what they hold, until the user does. */
 export const unexplained = signal<readonly File[]>([]);
 
 let queue: Promise<unknown> = Promise.resolve();
 
+// A page that listens is kept out of the back-forward cache, so this one does only when it must.
+effect(() => {
+  if (!groups.value.some(({ source }) => source && !source.isSample)) return undefined;
+  const warn = (event: Event) => event.preventDefault();
+  addEventListener("beforeunload", warn);
+  return () => removeEventListener("beforeunload", warn);
+});
+
 /** Settles when the files that have come so far are open, or refused. */
 export const filesSettled = () => queue;
 
 export function openFiles(files: Iterable<File>): void {
-  for (const file of files) {
-    openFile(file).then(show, (error) => {
-      const isUnknown = error instanceof PythonError && error.type === "FormatError";
-      if (isUnknown && file.size && !SELF_DESCRIBING.test(file.name)) {
-        unexplained.value = [...unexplained.value, file];
-      } else reportFailure(`Could not open ${file.name}`, error);
-    });
-  }
+  clearFailures((subject) => subject.startsWith(NOT_OPENED));
+  for (const file of files) openOrAsk(file);
 }
 
 export async function openExplained(file: File, hints: Hints): Promise<void> {
@@ -38,22 +41,39 @@ export function dismiss(file: File): void {
   unexplained.value = unexplained.value.filter((each) => each !== file);
 }
 
+/** One that is open already is not opened again. */
 export function openSample(filename: string): Promise<Group> {
-  const fetched = fetch(filename).then(async (response) => {
+  return inTurn(filename, async (report) => {
+    clearFailures((subject) => subject === NOT_OPENED + filename);
+    const open = groups.value.find(
+      ({ source }) => source?.isSample && source.filename === filename,
+    );
+    if (open) return open;
+    const response = await fetch(filename);
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     const blob = await response.blob();
-    return new File([blob], filename, { type: blob.type });
+    const contents = await read(new File([blob], filename, { type: blob.type }), {}, report);
+    contents.source.isSample = true;
+    return addFile(contents);
   });
-  return inTurn(filename, async (report) => read(await fetched, {}, report));
+}
+
+function openOrAsk(file: File): void {
+  openFile(file).then(show, (error) => {
+    if (error instanceof PythonError && error.type === "UnknownKind") {
+      unexplained.value = [...unexplained.value, file];
+    } else reportOrPostpone(NOT_OPENED + file.name, error, () => openOrAsk(file));
+  });
 }
 
 function show(group: Group): void {
   search.value = "";
   select(group);
+  showViewer();
 }
 
 function openFile(file: File, hints: Hints = {}): Promise<Group> {
-  return inTurn(file.name, (report) => read(file, hints, report));
+  return inTurn(file.name, async (report) => addFile(await read(file, hints, report)));
 }
 
 function inTurn(filename: string, open: (report: Report) => Promise<Group>): Promise<Group> {
@@ -62,6 +82,7 @@ function inTurn(filename: string, open: (report: Report) => Promise<Group>): Pro
     report(undefined, `${filename} is waiting its turn`);
     await earlier;
     await inspector.start();
+    resume();
     report();
     return open(report);
   });
@@ -69,7 +90,7 @@ function inTurn(filename: string, open: (report: Report) => Promise<Group>): Pro
   return opened;
 }
 
-async function read(file: File, hints: Hints, report: Report): Promise<Group> {
+async function read(file: File, hints: Hints, report: Report) {
   if (file.size > MAX_FILE_BYTES) {
     throw new RangeError(`expected at most ${MAX_FILE_BYTES} bytes, got ${file.size}`);
   }
@@ -77,12 +98,26 @@ async function read(file: File, hints: Hints, report: Report): Promise<Group> {
   const copy = new Blob([await new Response(file.stream()).blob()], { type: file.type });
   // Systems take ".raw" for a camera's image.
   if (hints.kind || !file.type.startsWith("image/") || /\.raw$/i.test(file.name)) {
-    return addFile(file.name, await readSource(copy, file.name, hints, report));
+    return readSource(copy, file.name, hints, report);
   }
   const { runtime, py } = await inspector.start();
   const name = file.name.replace(/(?<=.)\.[^.]*$/, "");
-  const options = { name, channels: "RGBA", dtype: "uint8", format: "NHWC" } as const;
-  const pixels = await runtime.fromImage(copy, options);
+  const dtype = (await isPngOf16Bits(copy)) ? "uint16" : "uint8";
+  const options = { name, channels: "RGBA", dtype, format: "NHWC" } as const;
+  const pixels = await runtime.fromImage(copy, options).catch((cause) => {
+    // What comes before the fault is for whoever calls the function.
+    throw new Error(messageOf(cause).replace(/^fromImage: (expected .*?: )?/, ""), { cause });
+  });
   const { blob } = await collect((writePiece) => py.pack_image(pixels, writePiece));
-  return addFile(file.name, await readSource(blob, file.name, {}, report), copy);
+  const contents = await readSource(blob, file.name, {}, report);
+  contents.source.image = copy;
+  return contents;
+}
+
+async function isPngOf16Bits(image: Blob): Promise<boolean> {
+  const [chunk, depth] = await Promise.all([
+    image.slice(12, 16).text(),
+    image.slice(24, 25).text(),
+  ]);
+  return chunk === "IHDR" && depth === "\x10";
 }

@@ -1,15 +1,23 @@
-// A model's run: its inputs made, its outputs listed.
+// A model's run, and what the Model tool keeps for each model.
 import { computed, signal } from "@preact/signals";
-import { transfer } from "comlink";
-import type { ImageOptions, MSTensor } from "mstensor";
-import { stopEngine, withEngine } from "../model/engine.js";
 import { type Report, withProgress } from "./activity.js";
+import { runModel } from "./engine.js";
+import { feedAll } from "./feeding.js";
+import { questionOf, settledFeeds } from "./inputs.js";
+import { Job } from "./job.js";
+import { traceLayers } from "./layers.js";
 import { collect, inspector } from "./python.js";
+import { runScript } from "./scripts.js";
 import { predictionSnippet } from "./snippets.js";
-import { type Item, type ModelGroup, refOf } from "./types.js";
-import { addResults, models, readSource, selectedGroup, selectedId } from "./workspace.js";
-
-export const DIGITS = "digits.ms";
+import { type FedInput, type Item, type ModelGroup, refOf, type Spec } from "./types.js";
+import {
+  closeGroup,
+  models,
+  readSource,
+  selectedGroup,
+  selectedId,
+  setResults,
+} from "./workspace.js";
 
 export const chosenModelId = signal("");
 export const chosenModel = computed(
@@ -19,93 +27,85 @@ selectedGroup.subscribe((group) => {
   if (group?.graph) chosenModelId.value = group.id;
 });
 
-/** What model_io.py turns into `fromImage`'s options. */
-export type Preprocessing = Record<
-  "fit" | "resample" | "order" | "range" | "layout" | "mean" | "std",
-  string
->;
-
-export type Feed =
-  | { from: "zeros" | "random" }
-  | { from: "tensor"; item: Item }
-  | { from: "image"; image: Blob | HTMLCanvasElement; filename?: string; choices: Preprocessing };
-
-export interface FedInput {
-  feed: Feed;
-  tensor: MSTensor;
-  options?: ImageOptions;
-}
-
 export interface Prediction {
   snippet: string;
   outputs: { item: Item; classes: { index: number; score: string; share: number }[] }[];
   milliseconds: number;
 }
 
-export function loadModel({ source, title }: ModelGroup): Promise<void> {
-  return withProgress(`Loading ${title} into the engine`, () =>
-    withEngine((remote) => remote.load(source.id, source.blob)),
-  );
-}
+export class Runner {
+  readonly job = new Job<Prediction>();
+  readonly keepsLayers = signal(false);
+  readonly labels = signal<{ filename: string; names: string[] } | undefined>(undefined);
+  readonly #model: ModelGroup;
 
-export function stopModel(): void {
-  stopEngine(new Error("Stopped."));
-}
+  constructor(model: ModelGroup) {
+    this.#model = model;
+  }
 
-export function predict(model: ModelGroup, feeds: Feed[]): Promise<Prediction> {
-  return withProgress(`Running ${model.title}`, async (report) => {
-    const inputs: FedInput[] = [];
-    for (const [position, feed] of feeds.entries()) inputs.push(await fed(model, position, feed));
-    const snippet = predictionSnippet(model, inputs);
-    await loadModel(model);
-    const given = inputs.map(({ tensor }) => {
-      const { shape, dtype, format } = tensor;
-      return { shape, dtype, format, data: tensor.getData() };
-    });
-    const buffers = given.map(({ data }) => data);
-    const { outputs, milliseconds } = await withEngine((remote) =>
-      remote.predict(model.source.id, transfer(given, buffers)),
+  get #question() {
+    return questionOf(this.#model, [runGroupId(this.#model), layersGroupId(this.#model)]);
+  }
+
+  get answer() {
+    return this.job.answerTo(this.#question);
+  }
+
+  run(): void {
+    const [model, keepsLayers] = [this.#model, this.keepsLayers.value];
+    const feeds = settledFeeds(model);
+    const work = async (stop: AbortSignal, report: Report) =>
+      predict(model, await feedAll(model, feeds), keepsLayers, stop, report);
+    this.job.submit(this.#question, (stop) =>
+      withProgress(`Running ${model.title}`, (report) => work(stop, report), stop),
     );
-    const { runtime } = await inspector.start();
-    const tensors = outputs.map((output) => runtime.tensor(output));
-    return { snippet, milliseconds, outputs: await list(model, inputs, tensors, report) };
-  });
+  }
 }
 
-async function fed(model: ModelGroup, position: number, feed: Feed): Promise<FedInput> {
-  const { id } = model.source;
-  const py = await inspector.holding([model.source]);
-  if (feed.from === "tensor") {
-    await inspector.holding([feed.item.source]);
-    return { feed, tensor: await py.open_input(id, position, refOf(feed.item)) };
-  }
-  if (feed.from !== "image") {
-    return { feed, tensor: await py.blank_input(id, position, feed.from === "random") };
-  }
-  const { runtime } = await inspector.start();
-  const { width, height } =
-    feed.image instanceof Blob ? await createImageBitmap(feed.image) : feed.image;
-  const options = await py.image_options(id, position, width, height, feed.choices);
-  const image = await runtime.fromImage(feed.image, options);
-  return { feed, options, tensor: await py.fit_input(id, position, image) };
+const runners = new WeakMap<ModelGroup, Runner>();
+
+export function runnerOf(model: ModelGroup): Runner {
+  const runner = runners.get(model) ?? new Runner(model);
+  runners.set(model, runner);
+  return runner;
 }
 
-async function list(model: ModelGroup, inputs: FedInput[], outputs: MSTensor[], report: Report) {
-  const py = await inspector.holding([model.source]);
+const runGroupId = (model: { id: string }) => `run-${model.id}`;
+export const layersGroupId = (model: { id: string }) => `layers-${model.id}`;
+
+async function predict(
+  model: ModelGroup,
+  inputs: FedInput[],
+  keepsLayers: boolean,
+  stop: AbortSignal,
+  report: Report,
+): Promise<Prediction> {
   const tensors = inputs.map(({ tensor }) => tensor);
-  const { blob, reply: names } = await collect<string[]>((writePiece) =>
+  const { outputs, milliseconds } = await runModel(model.source.blob, tensors, stop);
+  const layers = keepsLayers && (await traceLayers(model, inputs, stop, report));
+  const py = await inspector.holding([model.source]);
+  const { blob, reply: specs } = await collect<Spec[]>((writePiece) =>
     py.pack_run(model.source.id, tensors, outputs, writePiece),
   );
-  const groupId = `run-${model.id}`;
-  const contents = await readSource(blob, "outputs", {}, report);
-  const added = addResults(groupId, `Run of ${model.title}`, contents);
+  const contents = await readSource(blob, "outputs", {}, report, stop);
+  const { source } = contents;
+  source.note = `From a run on ${inputs.map(({ title }) => title).join(", ")}.`;
+  const script = runScript(source, model, inputs, specs.slice(inputs.length), false);
+  source.script = { steps: script.steps, tensors: [...script.inputs, ...script.tensors] };
+
+  // The layers of an earlier run would pass for this one's.
+  if (layers) setResults(layersGroupId(model), `Layers of ${model.title}`, layers.contents);
+  else closeGroup(layersGroupId(model));
+  const groupId = runGroupId(model);
+  const added = setResults(groupId, `Run of ${model.title}`, contents);
   const listed = await Promise.all(
     added
-      .filter((item) => names.indexOf(item.name) >= inputs.length)
+      .slice(inputs.length)
       .map(async (item) => ({ item, classes: await py.top_classes(refOf(item)) })),
   );
   // Classes are on show already, so the viewer is better spent on what the model was given.
   const shown = listed.find(({ classes }) => !classes.length)?.item ?? added[0];
-  if (shown && selectedGroup.value?.id !== groupId) selectedId.value = shown.id;
-  return listed;
+  const isWatching = [groupId, layersGroupId(model)].includes(selectedGroup.value?.id ?? "");
+  if (shown && !isWatching) selectedId.value = shown.id;
+  return { snippet: predictionSnippet(model, inputs), milliseconds, outputs: listed };
 }

@@ -1,7 +1,15 @@
 import type { Progress, PyObject } from "mstensor";
 import { spawn, type WorkerRuntime } from "mstensor/worker";
-import type { Report } from "./activity.js";
+import { messageOf, type Report } from "./activity.js";
 import type { Source } from "./types.js";
+
+export class StartError extends Error {
+  constructor(cause: unknown) {
+    // After the fault, the package goes on to advise whoever serves it.
+    const [fault] = messageOf(cause).split(/\.(?:\s|$)/);
+    super(`${fault}. Check your connection, and try again.`, { cause });
+  }
+}
 
 /** Python in a worker, with a copy of the sources that it has been asked about. */
 class PythonWorker {
@@ -14,9 +22,14 @@ class PythonWorker {
       .then(async (runtime) => ({ runtime, py: await runtime.import("workbench") }))
       .catch((error) => {
         this.#started = undefined;
-        throw error;
+        throw new StartError(error);
       });
     return this.#started;
+  }
+
+  /** A restart that fails is tried again, and reported, by the next call. */
+  restart(): void {
+    this.#started?.then(({ runtime }) => runtime.cancel()).catch(() => {});
   }
 
   /** The workbench's Python module, once it holds these sources: a restart loses them. */
@@ -51,7 +64,7 @@ async function send(py: PyObject, source: Source, report?: Report): Promise<void
 
 /** Opens, measures and saves. The user's code never runs in it, so it is never stopped. */
 export const inspector = new PythonWorker();
-/** Runs the user's code, and is restarted by Stop. */
+/** Runs the user's code, and is restarted after each run. */
 export const scratchpad = new PythonWorker();
 
 export function release(source: Source): void {

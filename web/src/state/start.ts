@@ -1,12 +1,13 @@
-import { reportFailure, withProgress } from "./activity.js";
-import { code, EXAMPLE, runCode } from "./computing.js";
+import { withProgress } from "./activity.js";
+import { runCode } from "./computing.js";
+import { changePort, DIGITS } from "./inputs.js";
 import { openSample } from "./opening.js";
-import { chosenModelId, DIGITS } from "./predicting.js";
+import { chosenModelId } from "./predicting.js";
 import { inspector, scratchpad } from "./python.js";
-import type { Group } from "./types.js";
-import { groupById, select, showTool } from "./workspace.js";
-
-let digits: Promise<Group | undefined>;
+import { reportOrPostpone } from "./retrying.js";
+import { code, EXAMPLE } from "./saved-code.js";
+import type { ModelGroup } from "./types.js";
+import { select, selectedId, showTool } from "./workspace.js";
 
 /** Starts Python, opens the samples and runs the example. */
 export async function start(): Promise<void> {
@@ -16,27 +17,30 @@ export async function start(): Promise<void> {
       else report();
     }),
   );
-  python.catch((error) => reportFailure("Could not start Python", error));
-  // Its failure is reported by the first run, which tries again.
+  // The samples report the first one's failure, and the first run the second one's.
+  python.catch(() => {});
   scratchpad.start().catch(() => {});
-  digits = sample(DIGITS);
-  const photo = await sample("photo.jpg");
+  sample(DIGITS, start);
+  const photo = await sample("photo.jpg", start);
   if (!photo) return;
-  select(photo);
+  if (!selectedId.value) select(photo);
   // The user's own code may be slow, or need files that are not open yet, so it waits for Run.
-  if (code.value === EXAMPLE) await runCode();
+  if (code.value === EXAMPLE) await runCode(photo.items[0]?.id);
 }
 
 /** Shows the drawing pad, and opens the digit model again if it was closed. */
 export async function showDigitSample(): Promise<void> {
   showTool("Model");
-  digits = digits.then((group) => (group && groupById(group.id)) ?? sample(DIGITS));
-  chosenModelId.value = (await digits)?.id ?? "";
+  const model = (await sample(DIGITS, showDigitSample)) as ModelGroup | undefined;
+  if (!model) return;
+  chosenModelId.value = model.id;
+  changePort(model, 0, { origin: "drawing" });
+  showTool("Model", ".pad");
 }
 
-function sample(filename: string): Promise<Group | undefined> {
+function sample(filename: string, again: () => void) {
   return openSample(filename).catch((error) => {
-    reportFailure(`Could not open ${filename}`, error);
+    reportOrPostpone(`Could not open ${filename}`, error, again);
     return undefined;
   });
 }

@@ -1,6 +1,22 @@
+import type { MSTensor } from "mstensor";
+
+export type Layout = "NCHW" | "NHWC";
+
 /** What a file cannot tell of itself. */
 export type Hints =
-  { kind?: undefined } | { kind: "record" } | { kind: "raw"; shape: string; dtype: string };
+  | { kind?: undefined }
+  | { kind: "record" }
+  | { kind: "raw"; shape: string; dtype: string; layout: Layout | "" };
+
+/** A JavaScript statement, or a file to fetch into a variable. */
+export type Step =
+  string | { variable: string; filename: string; as: "arrayBuffer" | "blob"; order: number };
+
+/** The steps that make some tensors, and an expression for each. */
+export interface Script {
+  readonly steps: readonly Step[];
+  readonly tensors: readonly string[];
+}
 
 /** Bytes that the page keeps, so that any worker can be given them again. */
 export interface Source {
@@ -8,8 +24,13 @@ export interface Source {
   readonly filename: string;
   readonly blob: Blob;
   readonly hints: Hints;
-  /** For results of Python: the JavaScript statements that compute them. */
-  script?: string[];
+  /** How the user's own page gets these tensors. */
+  script: Script;
+  /** The file itself, if `blob` holds its decoded pixels. */
+  image?: Blob;
+  /** For results: what they were made from. */
+  note?: string;
+  isSample?: boolean;
   closed?: boolean;
 }
 
@@ -26,18 +47,28 @@ export interface Row {
   readonly dataSize: number;
   readonly quantisation: string;
   readonly problem?: string | null;
+  /** For an intermediate tensor: what computed it. */
+  readonly operator?: Operator;
+}
+
+export interface Input extends Row {
+  /** If it has four axes. */
+  readonly layout: Layout | null;
 }
 
 export interface Operator {
+  readonly number: number;
   readonly name: string;
   readonly type: string;
   readonly inputs: string[];
   readonly outputs: string[];
+  /** The indices of the inputs that are constants. */
+  readonly weights: number[];
 }
 
 export interface Graph {
   readonly version: string;
-  readonly inputs: Row[];
+  readonly inputs: Input[];
   readonly outputs: Row[];
   readonly operators: Operator[];
 }
@@ -59,10 +90,37 @@ export interface Group {
   readonly items: readonly Item[];
   readonly source?: Source;
   readonly graph?: Graph | null;
-  readonly image?: Blob;
+  /** What the file's reader left out. */
+  readonly omissions?: readonly string[];
 }
 
 export type ModelGroup = Group & { readonly source: Source; readonly graph: Graph };
+
+/** What model_io.py turns into `fromImage`'s options. */
+export type Preprocessing = Record<
+  "fit" | "pad" | "resample" | "library" | "order" | "range" | "layout" | "mean" | "std",
+  string
+>;
+
+/** Where an input's values come from. */
+export type Feed =
+  | { from: "zeros" }
+  | { from: "random" }
+  | { from: "tensor"; item: Item; layout?: Layout }
+  | { from: "image"; source: Source; choices: Preprocessing }
+  | { from: "drawing"; url: string; choices: Preprocessing };
+
+/** What `rt.tensor` takes, but the data. */
+export type Spec = { shape: number[] };
+
+/** An input that is ready. `calls` of `rt.ops` make its values from `given`. */
+export interface FedInput {
+  readonly tensor: MSTensor;
+  readonly spec: Spec;
+  readonly title: string;
+  readonly given: Script;
+  readonly calls: [name: string, ...rest: unknown[]][];
+}
 
 /** How Python names a tensor. */
 export const refOf = (item: Item) => [item.source.id, item.index];

@@ -2,6 +2,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Report } from "./activity.js";
 import { inspector, release } from "./python.js";
+import { readingScript } from "./scripts.js";
 import type { Graph, Group, Hints, Item, ModelGroup, Row, Source } from "./types.js";
 
 export type Tool = "Python" | "Model" | "Compare" | "Save";
@@ -10,7 +11,8 @@ export const groups = signal<readonly Group[]>([]);
 /** Of a group or an item. */
 export const selectedId = signal("");
 /** A new object for each request, so that asking for the shown tool scrolls to it too. */
-export const toolRequest = signal<{ name: Tool } | undefined>(undefined);
+export const toolRequest = signal<{ name: Tool; part?: string } | undefined>(undefined);
+export const viewerRequest = signal<object | undefined>(undefined);
 export const tool = computed(() => toolRequest.value?.name ?? "Python");
 
 export const items = computed(() => groups.value.flatMap((group) => group.items));
@@ -25,14 +27,22 @@ export const selectedGroup = computed(() =>
 export const itemById = (id: string) => items.value.find((item) => item.id === id);
 export const groupById = (id: string) => groups.value.find((group) => group.id === id);
 
-export function showTool(name: Tool): void {
-  toolRequest.value = { name };
+/** `part` selects what must be in sight. */
+export function showTool(name: Tool, part?: string): void {
+  toolRequest.value = { name, part };
+}
+
+/** On a narrow screen, this scrolls to it. */
+export function showViewer(id = selectedId.value): void {
+  selectedId.value = id;
+  viewerRequest.value = {};
 }
 
 export interface Contents {
   source: Source;
   tensors: Row[];
   graph: Graph | null;
+  omissions: string[];
 }
 
 let lastSourceId = 0;
@@ -43,31 +53,45 @@ export async function readSource(
   filename: string,
   hints: Hints = {},
   report?: Report,
+  stop?: AbortSignal,
 ): Promise<Contents> {
-  const source: Source = { id: ++lastSourceId, filename, blob, hints };
+  const script = { steps: [], tensors: [] };
+  const source: Source = { id: ++lastSourceId, filename, blob, hints, script };
   try {
     const py = await inspector.holding([source], report);
-    return { source, ...(await py.describe_source(source.id)) };
+    const description = await py.describe_source(source.id);
+    stop?.throwIfAborted();
+    return { source, ...description };
   } catch (error) {
     release(source);
     throw error;
   }
 }
 
-export function addFile(filename: string, contents: Contents, image?: Blob): Group {
-  const { source, graph } = contents;
+export function addFile(contents: Contents): Group {
+  const { source, graph, omissions } = contents;
+  source.script = readingScript(source, contents.tensors);
   const id = `file-${source.id}`;
-  const title = unused(filename, new Set(groups.value.map((group) => group.title)));
-  const group = { id, title, source, graph, image, items: asItems(contents, id, title, []) };
+  const title = unused(source.filename, new Set(groups.value.map((group) => group.title)));
+  const group = { id, title, source, graph, omissions, items: asItems(contents, id, title, []) };
   groups.value = [group, ...groups.value];
   return group;
 }
 
 /** Adds a tool's tensors to its group. Each replaces the one of its name, and keeps its key. */
 export function addResults(id: string, title: string, contents: Contents): Item[] {
-  const earlier = groupById(id)?.items ?? [];
-  const added = asItems(contents, id, title, earlier);
-  const byKey = new Map([...earlier, ...added].map((item) => [item.key, item]));
+  return setResults(id, title, contents, groupById(id)?.items);
+}
+
+/** Makes them the whole group, but for those `kept` whose names they do not have. */
+export function setResults(
+  id: string,
+  title: string,
+  contents: Contents,
+  kept: readonly Item[] = [],
+): Item[] {
+  const added = asItems(contents, id, title, groupById(id)?.items ?? []);
+  const byKey = new Map([...kept, ...added].map((item) => [item.key, item]));
   const group = { id, title, items: [...byKey.values()] };
   const selectedKey = selectedItem.value?.key;
   batch(() => {
@@ -77,14 +101,16 @@ export function addResults(id: string, title: string, contents: Contents): Item[
         : [group, ...groups.value],
     );
     selectedId.value = added.find((item) => item.key === selectedKey)?.id ?? selectedId.value;
+    if (selectedKey && !selectedGroup.value) select(group);
   });
   return added;
 }
 
-export function closeGroup(closed: Group): void {
-  const place = groups.value.indexOf(closed);
+export function closeGroup(id: string): void {
+  const place = groups.value.findIndex((group) => group.id === id);
+  if (place < 0) return;
   batch(() => {
-    replaceGroups(groups.value.filter((group) => group !== closed));
+    replaceGroups(groups.value.filter((group) => group.id !== id));
     if (!selectedGroup.value) select(groups.value[place] ?? groups.value.at(-1));
   });
 }

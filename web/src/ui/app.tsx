@@ -2,13 +2,16 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { tasks } from "../state/activity.js";
 import { openFiles } from "../state/opening.js";
 import { showDigitSample } from "../state/start.js";
+import { FILE_KINDS } from "./format.js";
 import { TensorList } from "./list.js";
 import { Notices } from "./notices.js";
+import { useScrolling } from "./scrolling.js";
 import { Tools } from "./tools/tools.js";
 import { Viewer } from "./viewer/viewer.js";
 
 export function App() {
   const isDragging = useFileDrop();
+  useScrolling();
   return (
     <>
       <div class="masthead">
@@ -24,7 +27,7 @@ export function App() {
       {isDragging && (
         <div class="drop-target">
           Drop to open
-          <small>.ms, .npy, .npz, .safetensors, a tensor record, an image or raw bytes</small>
+          <small>{FILE_KINDS}</small>
         </div>
       )}
     </>
@@ -57,6 +60,7 @@ function Header() {
         Draw a digit
       </button>
       <Status />
+      <Link href="manual.html">Manual</Link>
     </header>
   );
 }
@@ -72,9 +76,18 @@ function Status() {
           <progress key={first.share === undefined} value={first.share} aria-label={first.label} />
         </>
       ) : (
-        <span class="message">Drop files anywhere. Nothing leaves this machine.</span>
+        <span class="message idle">Drop {FILE_KINDS}. Nothing leaves this machine.</span>
       )}
     </div>
+  );
+}
+
+/** In a new tab, since leaving this one would close the open files. */
+function Link({ href, children }: { href: string; children: string }) {
+  return (
+    <a href={href} target="_blank" rel="noopener">
+      {children}
+    </a>
   );
 }
 
@@ -82,10 +95,10 @@ function Footer() {
   return (
     <footer class="credits">
       Photo by Rachel Michetti, courtesy of Pikolo Espresso Bar (
-      <a href="https://creativecommons.org/publicdomain/zero/1.0/">CC0</a>). The digit model learnt
-      from MNIST, by Yann LeCun and Corinna Cortes (
-      <a href="https://creativecommons.org/licenses/by-sa/3.0/">CC BY-SA 3.0</a>).{" "}
-      <a href="licences.txt">Licences of the libraries</a>
+      <Link href="https://creativecommons.org/publicdomain/zero/1.0/">CC0</Link>). The digit model
+      learnt from MNIST, by Yann LeCun and Corinna Cortes (
+      <Link href="https://creativecommons.org/licenses/by-sa/3.0/">CC BY-SA 3.0</Link>).{" "}
+      <Link href="licences.txt">Licences of the libraries</Link>
     </footer>
   );
 }

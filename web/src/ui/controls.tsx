@@ -1,7 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useId, useMemo, useState } from "preact/hooks";
-import type { Group } from "../state/types.js";
-import { groups } from "../state/workspace.js";
+import { tensorOrigin } from "../state/inputs.js";
+import type { Group, Item, ModelGroup } from "../state/types.js";
+import { groups, items, models, showViewer } from "../state/workspace.js";
+import { shapeText } from "./format.js";
+import { clipped, distinguished } from "./names.js";
+
+/** What a closed select of the tools' width shows, on a phone too. */
+export const SELECT_LETTERS = 36;
 
 type Option<T> = T | readonly [value: T, text: string];
 
@@ -38,15 +44,66 @@ export function tensorOptions() {
 
 function GroupOptions({ group }: { group: Group }) {
   // Kept, since a file may have thousands.
-  return useMemo(
-    () => (
-      <optgroup label={group.title}>
-        {group.items.map(({ key }) => (
-          <option value={`tensor:${key}`}>{key}</option>
+  return useMemo(() => {
+    const textOf = distinguished(
+      items.peek().map(({ key }) => key),
+      SELECT_LETTERS,
+    );
+    return (
+      <optgroup label={clipped(group.title, 60)}>
+        {group.items.map((item) => (
+          <option value={tensorOrigin(item)}>{textOf(item.key)}</option>
         ))}
       </optgroup>
-    ),
-    [group],
+    );
+  }, [group]);
+}
+
+export function ModelChoice(props: {
+  label: string;
+  model: ModelGroup;
+  onChange(id: string): void;
+}) {
+  const textOf = distinguished(
+    models.value.map(({ title }) => title),
+    SELECT_LETTERS,
+  );
+  const options = models.value.map(({ id, title }) => [id, textOf(title)] as const);
+  return (
+    <Choice
+      label={props.label}
+      value={props.model.id}
+      options={options}
+      onChange={props.onChange}
+    />
+  );
+}
+
+/** For a button that puts another in its place, which a double click would press too. */
+export function singleClick(action: () => unknown) {
+  return ({ detail }: MouseEvent) => void (detail > 1 || action());
+}
+
+export function StopButton({ isBusy, onStop }: { isBusy: boolean; onStop(): void }) {
+  return (
+    <button type="button" aria-disabled={!isBusy} onClick={() => isBusy && onStop()}>
+      Stop
+    </button>
+  );
+}
+
+export function TensorLink({ item }: { item: Item }) {
+  const isOpen = items.value.includes(item);
+  return (
+    <button
+      type="button"
+      class="link"
+      title={`Show ${item.name} in the viewer`}
+      aria-disabled={!isOpen}
+      onClick={() => isOpen && showViewer(item.id)}
+    >
+      {clipped(item.name || `#${item.index}`, 80)} {shapeText(item.shape)}
+    </button>
   );
 }
 
@@ -54,7 +111,6 @@ export function TextField(props: {
   label: string;
   value: string;
   placeholder?: string;
-  autofocus?: boolean;
   onChange(value: string): void;
 }) {
   const { label, onChange, ...rest } = props;

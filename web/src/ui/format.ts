@@ -1,3 +1,5 @@
+export const FILE_KINDS = ".ms, .npy, .npz, .safetensors, tensor records, images and raw bytes";
+
 const UNITS = ["B", "kB", "MB", "GB", "TB"];
 
 export const countText = (count: number) => count.toLocaleString("en");

@@ -6,57 +6,35 @@ import {
 } from "@tanstack/virtual-core";
 import type { PyObject } from "mstensor";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../state/activity.js";
+import { type Answer, Job } from "../state/job.js";
 import { inspector } from "../state/python.js";
 import { type Item, refOf } from "../state/types.js";
 
-export interface Answer<T> {
-  /** The latest that came, which may be to an earlier question while `busy`. */
-  value?: T;
-  error?: string;
-  busy: boolean;
+/** The answer lasts only as long as the question. */
+export function useJob<T>(question: string): [Answer<T>, (work: () => Promise<T>) => void] {
+  const job = useOwnJob<T>();
+  useLayoutEffect(() => job.forget(), [question]);
+  return [job.answerTo(question), (work) => void job.submit(question, work)];
 }
 
-/** Runs one job at a time. Of those that come meanwhile, only the last is run. */
-export function useJob<T>(): [Answer<T>, (job: () => Promise<T>) => void] {
-  const [answer, setAnswer] = useState<Answer<T>>({ busy: false });
-  const state = useRef<{ running: boolean; next?: () => Promise<T> }>({ running: false }).current;
-  useEffect(
-    () => () => {
-      state.next = undefined;
-    },
-    [],
-  );
-  async function submit(job: () => Promise<T>) {
-    state.next = job;
-    if (state.running) return;
-    state.running = true;
-    setAnswer(({ value }) => ({ value, busy: true }));
-    while (state.next) {
-      const current = state.next;
-      state.next = undefined;
-      const result = await current().then(
-        (value) => ({ value }),
-        (error) => ({ error: messageOf(error) }),
-      );
-      setAnswer({ ...result, busy: !!state.next });
-    }
-    state.running = false;
-  }
-  return [answer, submit];
-}
-
-/** Asks the inspector about a tensor, and again whenever the question changes. */
+/** Asks the inspector about a tensor. While `busy`, the value may answer an earlier question. */
 export function useQuery<T>(item: Item, method: string, ...args: unknown[]): Answer<T> {
   const question = JSON.stringify([item.id, method, args]);
-  const [{ value, error, busy }, submit] = useJob<{ question: string; reply: T }>();
+  const job = useOwnJob<T>();
   useEffect(() => {
-    submit(async () => {
+    job.submit(question, async () => {
       const py: PyObject = await inspector.holding([item.source]);
-      return { question, reply: await py[method](refOf(item), ...args) };
+      return py[method](refOf(item), ...args);
     });
   }, [question]);
-  return { value: value?.reply, error, busy: busy || (!error && value?.question !== question) };
+  const answer = job.latest.value;
+  return { ...answer, busy: answer.busy || answer.question !== question };
+}
+
+function useOwnJob<T>(): Job<T> {
+  const [job] = useState(() => new Job<T>());
+  useEffect(() => () => job.stop(), []);
+  return job;
 }
 
 /** Which rows of a long list are in sight. */

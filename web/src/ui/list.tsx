@@ -2,15 +2,25 @@ import { computed } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { descending, ORDERS, order, search, shownGroups, shownItems } from "../state/listing.js";
 import type { Group, Item } from "../state/types.js";
-import { items, selectedId } from "../state/workspace.js";
+import { groups, items, selectedId } from "../state/workspace.js";
 import { counted, countText, shapeText, sizeText } from "./format.js";
 import { useVirtualRows } from "./hooks.js";
+import { distinguished } from "./names.js";
 
 const GROUP_HEIGHT = 34;
 const ITEM_HEIGHT = 48;
+const OPERATOR_HEIGHT = 18;
+// What the narrowest list shows of a name.
+const NAME_LETTERS = 22;
 const PAGE = 10;
 
 const rows = computed(() => shownGroups.value.flatMap((group) => [group, ...group.items]));
+const textOf = computed(() =>
+  distinguished(
+    groups.value.flatMap((group) => [group.title, ...group.items.map(({ name }) => name)]),
+    NAME_LETTERS,
+  ),
+);
 const isGroup = (row: Group | Item | undefined): row is Group => !!row && "items" in row;
 
 export function TensorList() {
@@ -62,7 +72,10 @@ export function TensorList() {
 
 function Rows() {
   const all = rows.value;
-  const heightOf = (index: number) => (isGroup(all[index]) ? GROUP_HEIGHT : ITEM_HEIGHT);
+  const heightOf = (index: number) => {
+    const row = all[index];
+    return isGroup(row) ? GROUP_HEIGHT : ITEM_HEIGHT + (row?.operator ? OPERATOR_HEIGHT : 0);
+  };
   const { scroller, virtualizer } = useVirtualRows(all.length, heightOf, all);
   const current = all.findIndex((row) => row.id === selectedId.value);
   useEffect(() => {
@@ -126,7 +139,9 @@ function Rows() {
 function GroupRow({ group }: { group: Group }) {
   return (
     <>
-      <span class="name">{group.title}</span>
+      <span class="name" title={group.title}>
+        {textOf.value(group.title)}
+      </span>
       <span class="aside">{group.graph ? "model" : countText(group.items.length)}</span>
     </>
   );
@@ -137,8 +152,13 @@ function ItemRow({ item }: { item: Item }) {
   const details = `${item.dtype} ${shapeText(item.shape)} ${format}`;
   return (
     <>
+      {item.operator && (
+        <span class="operator" title={item.operator.name}>
+          {item.operator.number} · {item.operator.type} · {item.operator.name}
+        </span>
+      )}
       <span class="name" title={item.name}>
-        {item.name || `#${item.index}`}
+        {textOf.value(item.name) || `#${item.index}`}
       </span>
       <span class="aside">
         {item.problem && <span class="badge unreadable">unreadable</span>}

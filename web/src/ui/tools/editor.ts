@@ -6,7 +6,8 @@ import { Prec, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
-import { code, editCode, runCode } from "../../state/computing.js";
+import { runCode } from "../../state/computing.js";
+import { code, editCode } from "../../state/saved-code.js";
 import { items } from "../../state/workspace.js";
 import { shapeText } from "../format.js";
 

@@ -1,5 +1,4 @@
-import type { RefObject } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 const SIDE = 280;
 const PEN_WIDTH = 22;
@@ -8,20 +7,32 @@ const KEY_STEP = 14;
 type Point = [x: number, y: number];
 
 /** White ink on black. The arrow keys move the pen, and draw while Shift is held. */
-export function DrawingPad(props: {
-  canvas: RefObject<HTMLCanvasElement | null>;
-  onStroke(): void;
-  onClear(): void;
+export function DrawingPad({
+  drawing,
+  onChange,
+}: {
+  drawing?: string;
+  onChange(drawing?: string): void;
 }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
   const [pen, setPen] = useState<Point>([SIDE / 2, SIDE / 4]);
-  const [last] = useState<{ point?: Point }>({});
-  const [isBlank, setBlank] = useState(true);
-  const context = () => props.canvas.current?.getContext("2d") as CanvasRenderingContext2D;
-  const clear = () => {
-    context().fillRect(0, 0, SIDE, SIDE);
-    setBlank(true);
-  };
-  useLayoutEffect(clear, []);
+  const [last] = useState<{ point?: Point; drawing?: string }>({});
+  const context = () => canvas.current?.getContext("2d") as CanvasRenderingContext2D;
+  // The drawing outlives this pad, and another pad can change it.
+  useLayoutEffect(() => {
+    if (drawing && drawing === last.drawing) return;
+    const ink = context();
+    ink.fillRect(0, 0, SIDE, SIDE);
+    if (!drawing) return;
+    const image = Object.assign(new Image(), { src: drawing });
+    image.onload = () => ink.drawImage(image, 0, 0);
+  }, [drawing]);
+
+  function endStroke() {
+    last.point = undefined;
+    last.drawing = context().canvas.toDataURL();
+    onChange(last.drawing);
+  }
 
   function line(from: Point, to: Point) {
     const ink = Object.assign(context(), {
@@ -33,7 +44,6 @@ export function DrawingPad(props: {
     ink.moveTo(...from);
     ink.lineTo(...to);
     ink.stroke();
-    setBlank(false);
   }
 
   function follow({ offsetX, offsetY }: PointerEvent) {
@@ -58,13 +68,13 @@ export function DrawingPad(props: {
     setPen(next);
     if (!event.shiftKey) return;
     line(pen, next);
-    props.onStroke();
+    endStroke();
   }
 
   return (
     <div class="pad">
       <canvas
-        ref={props.canvas}
+        ref={canvas}
         width={SIDE}
         height={SIDE}
         tabIndex={0}
@@ -75,25 +85,21 @@ export function DrawingPad(props: {
           follow(event);
         }}
         onPointerMove={(event) => last.point && follow(event)}
-        onLostPointerCapture={() => {
-          last.point = undefined;
-          props.onStroke();
-        }}
+        onLostPointerCapture={endStroke}
         onKeyDown={onKeyDown}
       />
       <span
         class="marker"
         style={{ left: `${(pen[0] / SIDE) * 100}%`, top: `${(pen[1] / SIDE) * 100}%` }}
       />
-      {isBlank ? (
+      {!drawing ? (
         <span class="invitation">Draw here</span>
       ) : (
         <button
           type="button"
           onClick={() => {
-            clear();
-            props.onClear();
-            props.canvas.current?.focus();
+            onChange(undefined);
+            canvas.current?.focus();
           }}
         >
           Clear

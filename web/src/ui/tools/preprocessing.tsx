@@ -1,29 +1,5 @@
-import type { Preprocessing } from "../../state/predicting.js";
-import type { Row } from "../../state/types.js";
+import type { Preprocessing, Row } from "../../state/types.js";
 import { Choice, TextField } from "../controls.js";
-
-const hasChannels = (length?: number) => [1, 3, 4].includes(length ?? 0);
-
-/** The layout in which the input could be one image. Models mislabel theirs, so shape comes first. */
-export function imageLayout({ shape, format }: Row): "NCHW" | "NHWC" | undefined {
-  if (shape?.length !== 4 || Math.abs(shape[0] ?? 0) !== 1) return undefined;
-  if (hasChannels(shape[1]) && (format === "NCHW" || !hasChannels(shape[3]))) return "NCHW";
-  return hasChannels(shape[3]) ? "NHWC" : undefined;
-}
-
-export function defaultPreprocessing(input: Row): Preprocessing {
-  const isPixels =
-    input.dtype === "uint8" || !(input.quantisation || input.dtype.startsWith("float"));
-  return {
-    fit: "stretch",
-    resample: "bilinear",
-    order: "RGB",
-    range: isPixels ? "bytes" : "unit",
-    layout: imageLayout(input) ?? "NHWC",
-    mean: "0.5",
-    std: "0.5",
-  };
-}
 
 export function PreprocessingFields(props: {
   input: Row;
@@ -38,12 +14,22 @@ export function PreprocessingFields(props: {
   const isColour = input.shape?.[choices.layout.indexOf("C")] === 3;
   return (
     <div class="row even">
-      <Choice label="Fit" {...field("fit")} options={["stretch", ["crop", "centre crop"]]} />
+      <Choice
+        label="Fit"
+        {...field("fit")}
+        options={[
+          ["fill", "stretch"],
+          ["cover", "centre crop"],
+          ["contain", "letterbox"],
+        ]}
+      />
+      {choices.fit === "contain" && <TextField label="Pad, of 0 to 255" {...field("pad")} />}
       <Choice
         label="Resample"
         {...field("resample")}
         options={["bilinear", "bicubic", "nearest"]}
       />
+      <Choice label="Resize as" {...field("library")} options={["Pillow", "OpenCV"]} />
       <Choice label="Layout" {...field("layout")} options={["NHWC", "NCHW"]} />
       {isColour && <Choice label="Channels" {...field("order")} options={["RGB", "BGR"]} />}
       <Choice

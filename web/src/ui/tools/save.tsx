@@ -8,10 +8,13 @@ import { selectedGroup, selectedItem, tool } from "../../state/workspace.js";
 import { Choice, Problem, Snippet } from "../controls.js";
 import { counted, sizeText } from "../format.js";
 import { useJob } from "../hooks.js";
+import { clipped } from "../names.js";
 
 const EXTENSIONS: Record<string, string> = { raw: "bin" };
 const KIND_NAMES: Record<string, string> = { raw: "raw bytes", record: "tensor record" };
 const KINDS_OF_MANY = ["safetensors", "npz"];
+// File systems allow 255 bytes, and a letter takes up to four.
+const MAX_STEM_LETTERS = 60;
 const URL_LIFETIME_MS = 60_000;
 
 interface Scope {
@@ -29,7 +32,13 @@ function scopes(): Scope[] {
   if (item) {
     const kinds = ["npy", "npz", "safetensors", "raw", "record"];
     const stem = item.name || "tensor";
-    found.push({ id: "tensor", text: `The tensor ${item.key}`, stem, kinds, items: [item] });
+    found.push({
+      id: "tensor",
+      text: `The tensor ${clipped(item.key, 50)}`,
+      stem,
+      kinds,
+      items: [item],
+    });
   }
   const stem = group?.title.replace(/\.\w+$/, "") ?? "";
   if (group?.graph) {
@@ -66,14 +75,16 @@ export function SaveTool() {
   const [scopeId, setScopeId] = useState("");
   const [chosenKind, setKind] = useState("");
   const [values, setValues] = useState("stored");
-  const [{ value: saved, error, busy }, submit] = useJob<Awaited<ReturnType<typeof save>>>();
-  if (tool.value !== "Save") return null;
-  const offered = scopes();
+  const offered = tool.value === "Save" ? scopes() : [];
   const scope = offered.find(({ id }) => id === scopeId) ?? offered[0];
+  const kind = scope?.kinds.find((each) => each === chosenKind) ?? scope?.kinds[0] ?? "";
+  const question = `${[scope?.model?.id, scope?.items.map(({ id }) => id), kind, values]}`;
+  const [{ value: saved, error, busy }, submit] =
+    useJob<Awaited<ReturnType<typeof save>>>(question);
   if (!scope) return <p class="hint">Open a file to save from it.</p>;
-  const kind = scope.kinds.includes(chosenKind) ? chosenKind : (scope.kinds[0] as string);
   const real = values === "dequantised";
-  const filename = `${scope.stem.replace(/[^\p{L}\p{N}._-]+/gu, "_")}.${EXTENSIONS[kind] ?? kind}`;
+  const stem = clipped(scope.stem, MAX_STEM_LETTERS).replace(/[^\p{L}\p{N}._-]+/gu, "_");
+  const filename = `${stem}.${EXTENSIONS[kind] ?? kind}`;
   return (
     <>
       <Choice
@@ -115,7 +126,7 @@ export function SaveTool() {
       <Snippet
         code={
           scope.model
-            ? onnxSnippet(scope.model.filename, filename)
+            ? onnxSnippet(scope.model, filename)
             : savingSnippet(scope.items, real, kind, filename)
         }
       />

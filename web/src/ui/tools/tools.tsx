@@ -1,5 +1,5 @@
-import { useEffect, useRef } from "preact/hooks";
-import { showTool, type Tool, tool, toolRequest } from "../../state/workspace.js";
+import { useRef } from "preact/hooks";
+import { showTool, type Tool, tool } from "../../state/workspace.js";
 import { CompareTool } from "./compare.js";
 import { ModelTool } from "./model.js";
 import { PythonTool } from "./python.js";
@@ -9,13 +9,8 @@ const PANELS = { Python: PythonTool, Model: ModelTool, Compare: CompareTool, Sav
 const NAMES = Object.keys(PANELS) as Tool[];
 
 export function Tools() {
-  const section = useRef<HTMLElement>(null);
   // A panel is made when it is first shown, and then keeps its state.
   const visited = useRef(new Set<Tool>()).current.add(tool.value);
-  // On a narrow screen, the tools are below what asked for them.
-  useEffect(() => {
-    if (toolRequest.value) section.current?.scrollIntoView({ block: "nearest" });
-  }, [toolRequest.value]);
 
   function onKeyDown({ key }: KeyboardEvent) {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
@@ -25,7 +20,7 @@ export function Tools() {
   }
 
   return (
-    <section ref={section} class="tools" aria-label="Tools">
+    <section class="tools" aria-label="Tools">
       <div role="tablist" onKeyDown={onKeyDown}>
         {NAMES.map((name) => (
           <button

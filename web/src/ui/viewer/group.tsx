@@ -1,10 +1,21 @@
 import { useMemo } from "preact/hooks";
 import { chosenModelId } from "../../state/predicting.js";
-import type { Graph, Group, Row } from "../../state/types.js";
+import type { Group, ModelGroup, Row } from "../../state/types.js";
 import { closeGroup, showTool } from "../../state/workspace.js";
-import { Figures } from "../controls.js";
+import { Figures, singleClick } from "../controls.js";
 import { countText, shapeText, sizeText } from "../format.js";
+import { Operators } from "./operators.js";
 import { LongTable } from "./table.js";
+
+export function Omissions({ group }: { group: Group }) {
+  return (
+    <>
+      {group.omissions?.map((text) => (
+        <p class="warning">{text}</p>
+      ))}
+    </>
+  );
+}
 
 export function CloseButton({ group }: { group: Group }) {
   return (
@@ -12,7 +23,7 @@ export function CloseButton({ group }: { group: Group }) {
       type="button"
       class="quiet"
       title={`Close ${group.title}`}
-      onClick={() => closeGroup(group)}
+      onClick={singleClick(() => closeGroup(group.id))}
     >
       {group.source ? "Close file" : "Close results"}
     </button>
@@ -20,7 +31,7 @@ export function CloseButton({ group }: { group: Group }) {
 }
 
 export function GroupView({ group }: { group: Group }) {
-  const { graph, items, source, image } = group;
+  const { graph, items, source } = group;
   const total = (field: "elementNum" | "dataSize") =>
     items.reduce((sum, item) => sum + item[field], 0);
   const entries: [string, string][] = [
@@ -29,7 +40,7 @@ export function GroupView({ group }: { group: Group }) {
     ["elements", countText(total("elementNum"))],
     ["in memory", sizeText(total("dataSize"))],
   ];
-  if (source) entries.push(["file", sizeText((image ?? source.blob).size)]);
+  if (source) entries.push(["file", sizeText((source.image ?? source.blob).size)]);
   if (graph) entries.push(["operators", countText(graph.operators.length)]);
   const showModelTool = () => {
     chosenModelId.value = group.id;
@@ -38,7 +49,7 @@ export function GroupView({ group }: { group: Group }) {
   return (
     <>
       <header class="title">
-        <h2>{group.title}</h2>
+        <h2 title={group.title}>{group.title}</h2>
         <span class="hint">{graph?.version}</span>
         {graph && (
           <button type="button" onClick={showModelTool}>
@@ -47,65 +58,41 @@ export function GroupView({ group }: { group: Group }) {
         )}
         <CloseButton group={group} />
       </header>
+      <Omissions group={group} />
       <Figures label="File" entries={entries} />
-      {graph && <GraphView graph={graph} />}
-    </>
-  );
-}
-
-function GraphView({ graph }: { graph: Graph }) {
-  const operators = useMemo(
-    () =>
-      graph.operators.map(({ type, name, inputs, outputs }, index) => [
-        `${index}`,
-        type,
-        name,
-        inputs.join(", "),
-        outputs.join(", "),
-      ]),
-    [graph],
-  );
-  const uses = new Map<string, number>();
-  for (const { type } of graph.operators) uses.set(type, (uses.get(type) ?? 0) + 1);
-  return (
-    <>
-      <Ports label="Inputs" ports={graph.inputs} />
-      <Ports label="Outputs" ports={graph.outputs} />
-      <h3>Operators</h3>
-      <p class="badges">
-        {[...uses]
-          .sort((a, b) => b[1] - a[1])
-          .map(([type, count]) => (
-            <span class="badge">
-              {type} × {count}
-            </span>
-          ))}
-      </p>
-      <LongTable
-        label="Operators"
-        headings={["#", "type", "name", "inputs", "outputs"]}
-        widths={[8, 22, 22, 28, 20]}
-        rows={operators}
-      />
+      {graph && (
+        <>
+          <Ports label="Inputs" ports={graph.inputs} />
+          <Ports label="Outputs" ports={graph.outputs} />
+          <Operators model={group as ModelGroup} />
+        </>
+      )}
     </>
   );
 }
 
 function Ports({ label, ports }: { label: string; ports: Row[] }) {
+  const rows = useMemo(
+    () =>
+      ports.map(({ name, shape, dtype, format, quantisation }) => [
+        name,
+        shapeText(shape),
+        dtype,
+        format,
+        quantisation || "none",
+      ]),
+    [ports],
+  );
   return (
     <>
       <h3>{label}</h3>
       <LongTable
         label={label}
         headings={["name", "shape", "dtype", "format", "quantisation"]}
-        widths={[28, 26, 14, 14, 18]}
-        rows={ports.map(({ name, shape, dtype, format, quantisation }) => [
-          name,
-          shapeText(shape),
-          dtype,
-          format,
-          quantisation || "none",
-        ])}
+        widths={[32, 25, 13, 11, 19]}
+        minWidth={570}
+        names={[0]}
+        rows={rows}
       />
     </>
   );

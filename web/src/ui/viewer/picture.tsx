@@ -1,6 +1,7 @@
 import { rgb } from "d3-color";
 import { interpolateInferno, interpolateRdBu } from "d3-scale-chromatic";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Item, refOf } from "../../state/types.js";
 import { Problem } from "../controls.js";
 import { countText } from "../format.js";
 import { useQuery } from "../hooks.js";
@@ -18,6 +19,8 @@ interface Painted {
   low: string;
   high: string;
   flawed: boolean;
+  /** What becomes of a fourth colour channel. */
+  fourth: string;
 }
 
 const NOT_FINITE = "#00c853";
@@ -48,10 +51,13 @@ function imageOf({ palette, pixels, width, height, padding }: Painted): ImageDat
   return new ImageData(new Uint8ClampedArray(painted.buffer), width, height);
 }
 
-export function Picture({ item, real, view, onChange }: PlaneProps) {
+/** With a `partner` of its shape, the two have one colour scale. */
+export function Picture({ item, real, view, onChange, partner }: PlaneProps & { partner?: Item }) {
   // Moving about within the plane asks for no new picture.
   const plane = movedTo(view, item.shape, [view.rows, 0], [view.columns, 0]);
-  const { value: painted, error, busy } = useQuery<Painted>(item, "picture", real, plane);
+  const other = partner ? refOf(partner) : null;
+  const { value: painted, error, busy } = useQuery<Painted>(item, "picture", real, plane, other);
+  const current = useQuery<string>(item, "value_at", real, view);
   const canvas = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => {
     if (painted) canvas.current?.getContext("2d")?.putImageData(imageOf(painted), 0, 0);
@@ -95,16 +101,19 @@ export function Picture({ item, real, view, onChange }: PlaneProps) {
           />
         )}
       </div>
-      <Legend {...painted} />
+      <figcaption>
+        <Legend {...painted} />
+        <code aria-busy={current.busy}>{current.value}</code>
+      </figcaption>
     </figure>
   );
 }
 
-function Legend({ palette, low, high, flawed, fold, steps }: Painted) {
+function Legend({ palette, low, high, flawed, fourth, fold, steps }: Painted) {
   const background = palette ? PALETTES[palette].gradient : "linear-gradient(to right, #000, #fff)";
   return (
-    <figcaption>
-      <span>
+    <>
+      <span class="scale">
         {low} <span class="swatch ramp" style={{ background }} /> {high}
       </span>
       {flawed && (
@@ -112,12 +121,13 @@ function Legend({ palette, low, high, flawed, fold, steps }: Painted) {
           <span class="swatch" style={{ background: NOT_FINITE }} /> NaN or infinity
         </span>
       )}
+      {fourth && <span>the fourth channel is {fourth}</span>}
       {fold > 0 && <span>folded into rows of {countText(fold)}</span>}
       {steps.some((step) => step > 1) && (
         <span>
           sampled: 1 in {steps[0]} rows, 1 in {steps[1]} columns
         </span>
       )}
-    </figcaption>
+    </>
   );
 }

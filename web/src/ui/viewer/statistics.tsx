@@ -7,6 +7,8 @@ import { countText } from "../format.js";
 import { useQuery } from "../hooks.js";
 
 interface Bars {
+  /** What the centres are counted from, where the values differ only in their last digits. */
+  origin: string | null;
   centres: number[];
   counts: number[];
 }
@@ -75,9 +77,11 @@ function Histogram({ bars }: { bars: Bars }) {
   return (
     <div class="histogram">
       <div ref={holder} role="img" aria-label="Histogram" />
+      {bars.origin && <p class="origin">offsets from {bars.origin}</p>}
       {centre !== undefined && (
         <span class="hint">
-          {countText(count ?? 0)} at {short(centre, 5)}
+          {countText(count ?? 0)} at {bars.origin && `${bars.origin} + `}
+          {short(centre, 7)}
         </span>
       )}
     </div>
@@ -91,7 +95,7 @@ function short(value: number, digits: number): string {
 }
 
 /** The x scale counts bars, since the values themselves may span all of float64. */
-function plotOptions({ centres }: Bars): Omit<uPlot.Options, "width" | "height"> {
+function plotOptions({ centres, origin }: Bars): Omit<uPlot.Options, "width" | "height"> {
   const axis = {
     stroke: LABEL,
     font: "11px system-ui, sans-serif",
@@ -123,7 +127,8 @@ function plotOptions({ centres }: Bars): Omit<uPlot.Options, "width" | "height">
         gap: 6,
         splits: (plot) => marks(plot).map((mark) => (step ? (mark - first) / step : 0)),
         grid: { show: false },
-        values: (plot) => marks(plot).map((mark) => short(mark, 7)),
+        values: (plot) =>
+          marks(plot).map((mark) => `${origin && mark >= 0 ? "+" : ""}${short(mark, 7)}`),
       },
       {
         ...axis,

@@ -5,7 +5,7 @@ import { Choice, Figures, Problem } from "../controls.js";
 import { countText, shapeText } from "../format.js";
 import { useQuery } from "../hooks.js";
 import { AxisPickers } from "./axes.js";
-import { CloseButton } from "./group.js";
+import { CloseButton, Omissions } from "./group.js";
 import { Picture } from "./picture.js";
 import { Statistics } from "./statistics.js";
 import { LongTable } from "./table.js";
@@ -19,12 +19,14 @@ export function TensorView({ item, group }: { item: Item; group: Group }) {
   return (
     <>
       <header class="title">
-        <h2>{item.name || `#${item.index}`}</h2>
-        <code class="hint" title="Its name in Python">
+        <h2 title={item.name}>{item.name || `#${item.index}`}</h2>
+        <code class="hint" title={`Its name in Python: ${item.key}`}>
           tensors[{JSON.stringify(item.key)}]
         </code>
         <CloseButton group={group} />
       </header>
+      <Omissions group={group} />
+      {item.source.note && <p class="hint origin">{item.source.note}</p>}
       <Figures
         label="Getters"
         class="getters"

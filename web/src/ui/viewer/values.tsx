@@ -1,3 +1,4 @@
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Problem } from "../controls.js";
 import { useQuery } from "../hooks.js";
 import { movedTo, type PlaneProps } from "./view.js";
@@ -14,6 +15,10 @@ interface Window {
 export function Values({ item, real, view, onChange }: PlaneProps) {
   const width = view.colour === null && !real && !item.dtype.startsWith("float") ? 10 : 5;
   const query = useQuery<Window>(item, "value_window", real, view, HEIGHT, width);
+  const section = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (!query.busy && section.current) revealCurrent(section.current);
+  }, [query.value, query.busy]);
   if (query.error) return <Problem message={query.error} />;
   const { rows = [], columns = [], cells = [] } = query.value ?? {};
   const indexOn = (axis: number | null) => view.at[axis ?? -1] ?? 0;
@@ -42,22 +47,16 @@ export function Values({ item, real, view, onChange }: PlaneProps) {
 
   const indexField = (label: string, axis: number | null) =>
     axis !== null && (
-      <label>
-        {label}{" "}
-        <input
-          type="number"
-          min={0}
-          max={(item.shape[axis] ?? 1) - 1}
-          value={view.at[axis]}
-          onInput={(event) =>
-            onChange(movedTo(view, item.shape, [axis, event.currentTarget.valueAsNumber]))
-          }
-        />
-      </label>
+      <IndexField
+        label={label}
+        index={view.at[axis] ?? 0}
+        length={item.shape[axis] ?? 1}
+        onChange={(index) => onChange(movedTo(view, item.shape, [axis, index]))}
+      />
     );
   const place = view.at.map((index, axis) => (axis === view.colour ? ":" : index));
   return (
-    <section class="values" aria-busy={query.busy}>
+    <section ref={section} class="values" aria-busy={query.busy}>
       <header>
         <h3>Values at [{place.join(", ")}]</h3>
         {indexField("Row", view.rows)}
@@ -96,5 +95,42 @@ export function Values({ item, real, view, onChange }: PlaneProps) {
         </table>
       </div>
     </section>
+  );
+}
+
+/** After a click on the picture, only sideways: the picture must stay in sight. */
+function revealCurrent(section: HTMLElement): void {
+  const cell = section.querySelector("[aria-current=true]");
+  const scroller = section.querySelector(".scroller");
+  if (!cell || !scroller) return;
+  const [inner, outer] = [cell.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  scroller.scrollLeft += Math.max(inner.right - outer.right + 1, 0);
+  if (inner.left < outer.left) scroller.scrollLeft -= outer.left - inner.left + 60;
+  if (section.contains(document.activeElement)) cell.scrollIntoView({ block: "nearest" });
+}
+
+/** While it has the focus it shows what was typed, even if that is nothing. */
+function IndexField(props: {
+  label: string;
+  index: number;
+  length: number;
+  onChange(index: number): void;
+}) {
+  const [typed, setTyped] = useState<string | undefined>(undefined);
+  return (
+    <label>
+      {props.label}{" "}
+      <input
+        type="number"
+        min={0}
+        max={props.length - 1}
+        value={typed ?? props.index}
+        onInput={({ currentTarget }) => {
+          setTyped(currentTarget.value);
+          props.onChange(currentTarget.valueAsNumber);
+        }}
+        onBlur={() => setTyped(undefined)}
+      />
+    </label>
   );
 }

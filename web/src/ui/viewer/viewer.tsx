@@ -1,5 +1,6 @@
 import { tasks } from "../../state/activity.js";
 import { selectedGroup, selectedItem } from "../../state/workspace.js";
+import { FILE_KINDS } from "../format.js";
 import { GroupView } from "./group.js";
 import { TensorView } from "./tensor.js";
 
@@ -24,10 +25,7 @@ function Welcome() {
     <div class="welcome">
       {task && <img src="photo.jpg" alt="The sample: a cup of coffee" width={600} height={400} />}
       <h2>{task ? `${task.label}…` : "Nothing is open"}</h2>
-      <p>
-        Drop an .ms model, an .npy, .npz or .safetensors file, a tensor record, an image or raw
-        bytes. Python and NumPy run in this tab, so no file leaves your machine.
-      </p>
+      <p>Drop {FILE_KINDS}. Python and NumPy run in this tab, so no file leaves your machine.</p>
     </div>
   );
 }

@@ -1,0 +1,68 @@
+import io
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from mstensor.cli import main
+from tests.e2e.workbench.driver import INPUT, MODELS, file, npy
+from tests.twins import FLOAT, spoiled, twin_input
+
+
+def test_a_run_keeps_every_tensor_under_its_operator(workbench):
+    workbench.open(MODELS / "mlp_fp32.in0.npy", MODELS / "mlp_fp32.ms")
+    operators = workbench.table("Operators")
+    weight, bias = (workbench.array(name) for name in operators[0][3].split(", ")[1:])
+    workbench.select("mlp_fp32.ms")
+    workbench.press("Run this model")
+    workbench.field("Keep every intermediate tensor").check()
+    workbench.press("Run model")
+    workbench.field("Search tensors").fill("Layers of")
+    headings = [" · ".join(row[:3]) for row in operators]
+    expect(workbench.list.locator(".operator")).to_have_text(headings)
+    expected = np.maximum(np.load(MODELS / "mlp_fp32.in0.npy") @ weight.T + bias, 0)
+    first = workbench.array(operators[0][4], "Layers of")
+    np.testing.assert_allclose(np.maximum(first, 0), expected, atol=1e-5)
+
+    workbench.tool("Model")
+    workbench.field("Keep every intermediate tensor").uncheck()
+    workbench.press("Run model")
+    workbench.list.press("Home")
+    assert "Layers of mlp_fp32.ms" not in workbench.names("group")
+
+
+def test_finds_the_spoiled_scale_as_the_command_does(workbench, own_folder, own_page, capsys):
+    picked = [file("float.ms", FLOAT.read_bytes()), file("spoiled.ms", spoiled("Conv_4"))]
+    picked.append(npy("given.npy", twin_input()))
+    for each in picked:
+        (own_folder / each["name"]).write_bytes(each["buffer"])
+    assert main(["compare", *(str(own_folder / each["name"]) for each in picked)]) == 0
+    printed = [line.split() for line in capsys.readouterr().out.split("\n\n")[0].splitlines()[1:]]
+
+    workbench.open(*picked)
+    workbench.tool("Compare")
+    workbench.press("Layer by layer")
+    workbench.press("Compare layers")
+    expect(workbench.page.get_by_text("The error jumps at Conv_4,")).to_be_visible()
+    workbench.page.locator('table[aria-label="Layers"]').scroll_into_view_if_needed()
+    for shown, row in zip(workbench.table("Layers"), printed, strict=True):
+        assert [shown[0], shown[2]] == [row[0], row[2]]
+        assert float(shown[3]) == pytest.approx(float(row[3]), abs=2e-3)
+
+    workbench.page.get_by_role("slider", name="Similarity").locator("rect").nth(1).click()
+    workbench.settle()
+    panes = workbench.page.get_by_role("region", name="Activations")
+    expect(panes.get_by_role("heading")).to_have_text("Conv_2")
+    expect(panes.get_by_role("img", name="Heat map")).to_have_count(3)
+    first, second, gap = panes.locator(".scale").all_text_contents()
+    assert first == second != gap
+    data = workbench.save(".npy")[1]
+    assert bytes(own_page(workbench.snippet(), "[...new Uint8Array(saved)]")) == data
+    # A healthy layer differs by a few steps of its scale.
+    largest = np.abs(workbench.array("Conv_2", "A: layers")).max()
+    assert 0 < np.abs(np.load(io.BytesIO(data))).max() < largest / 20
+
+    workbench.tool("Compare")
+    workbench.choose(INPUT, "zeros")
+    expect(panes).to_have_count(0)
+    workbench.press("Two tensors")
