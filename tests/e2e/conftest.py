@@ -2,6 +2,7 @@
 
 import fcntl
 import subprocess
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -11,6 +12,10 @@ from tests.e2e.tab import Tab
 from tests.paths import ROOT
 from tests.programs import chromium_options
 from tests.site import Site
+
+# Any test may have been there before. And a driven WebKit empties a cache that no page has open.
+FIRST_VISIT = """await caches.delete("mstensor-snapshot");
+    globalThis.snapshotCache = await caches.open("mstensor-snapshot");"""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -71,6 +76,8 @@ def shared_tab(new_tab, shared_site):
             if start.first_visit:
                 get(start.first_visit)("await snapshotStored()")
             tab = new_tab(kind, shared_site.url)
+            if not start.first_visit:
+                tab(FIRST_VISIT)
             restored = tab(
                 f"""globalThis.rt = await {start.function}();
                 globalThis.counter = await census(rt);
@@ -121,25 +128,31 @@ def worker_js(shared_tab, pytestconfig):
     yield from checked(shared_tab(kind_for("worker_js", pytestconfig)))
 
 
+@pytest.fixture(scope="session")
+def repeat_visit(shared_tab, new_tab, shared_site):
+    """Opens a tab with nothing loaded, whose runtimes start quickly and may be ruined."""
+
+    @contextmanager
+    def opened(kind, path="/"):
+        shared_tab(kind)("await snapshotStored()")
+        with closing(new_tab(kind, shared_site.url + path)) as tab:
+            yield tab
+        tab.check_console()
+
+    return opened
+
+
 @pytest.fixture
-def spare_tab(shared_tab, new_tab, shared_site, pytestconfig):
-    """A new tab with nothing loaded, whose runtimes start quickly and may be ruined."""
-    kind = kind_for("spare_tab", pytestconfig)
-    # That visit stores the snapshot.
-    shared_tab(kind)
-    tab = new_tab(kind, shared_site.url)
-    yield tab
-    tab.close()
-    tab.check_console()
+def spare_tab(repeat_visit, pytestconfig):
+    with repeat_visit(kind_for("spare_tab", pytestconfig)) as tab:
+        yield tab
 
 
 @pytest.fixture(params=ONE_FOR_EACH_BROWSER)
-def any_spare_tab(request, new_tab, shared_site):
+def any_spare_tab(request, repeat_visit):
     """`spare_tab` in each browser."""
-    tab = new_tab(request.param, shared_site.url)
-    yield tab
-    tab.close()
-    tab.check_console()
+    with repeat_visit(request.param) as tab:
+        yield tab
 
 
 @pytest.fixture

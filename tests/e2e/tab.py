@@ -47,8 +47,11 @@ class BaseTab:
 @functools.cache
 def _lowered(function):
     """Defines `script`, with `using` lowered as most apps' builds have it."""
+    source = f"const script = {function}"
+    if not re.search(r"\busing\b", source):
+        return f"{source};"
     command = [ROOT / "node_modules" / ".bin" / "esbuild", "--target=es2022"]
-    return subprocess.check_output(command, input=f"const script = {function}", text=True)
+    return subprocess.check_output(command, input=source, text=True)
 
 
 class RemoteTab(BaseTab):

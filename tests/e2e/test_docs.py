@@ -9,7 +9,6 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import closing
 
 import onnx.parser
 import pytest
@@ -85,18 +84,15 @@ def test_the_commands_for_files(folder, monkeypatch):
 
 @pytest.mark.parametrize("name", SCRIPTS)
 @pytest.mark.parametrize("kind", ONE_FOR_EACH_BROWSER)
-def test_javascript_in_a_browser(name, kind, new_tab, shared_tab, shared_site, monkeypatch):
-    # For a quick start.
-    shared_tab(kind)("await snapshotStored()")
+def test_javascript_in_a_browser(name, kind, repeat_visit, shared_site, monkeypatch):
     import_map = f'<script type="importmap">{json.dumps({"imports": IMPORTS})}</script>'
     answers = {file: (200, "application/octet-stream", content) for file, content in FILES.items()}
     answers["example.html"] = (200, "text/html", BLANK + import_map.encode())
     # As a file, so that nothing lowers it on the way.
     answers["example.js"] = (200, "text/javascript", SCRIPTS[name].encode())
     monkeypatch.setattr(shared_site, "answers", answers)
-    with closing(new_tab(kind, f"{shared_site.url}/example.html")) as tab:
+    with repeat_visit(kind, "/example.html") as tab:
         assert tab("return caught(() => import(url))", url=f"{shared_site.url}/example.js") is None
-        tab.check_console()
 
 
 @pytest.mark.parametrize(
