@@ -21,7 +21,7 @@ def app_with(package, folder, **variables):
 @pytest.fixture(scope="session")
 def tarball(fresh_build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pack")
-    run("npm", "pack", "--pack-destination", folder, cwd=ROOT)
+    run("npm", "pack", ROOT, cwd=folder)
     return next(folder.glob("*.tgz"))
 
 

@@ -50,6 +50,17 @@ def test_the_types_accept_the_page_and_catch_a_slip(project):
         run(NODE_BIN / "tsc", "--noEmit", "slip.ts", cwd=project)
 
 
+def test_the_example_of_the_page_on_types(project):
+    page, folder = ROOT / "docs" / "types.md", project / "types"
+    guide.write_files(folder, "pipeline.py", "main.ts", page=page)
+    shell(guide.commands("mstensor types", page), folder)
+    run(NODE_BIN / "tsc", "--noEmit", "--types", "vite/client", "main.ts", cwd=folder)
+    run(NODE_BIN / "vite", "build", "--ssr=main.ts", cwd=folder)
+    # Its last line is the slip that the types catch.
+    with pytest.raises(AssertionError, match=r"py\.typo\(1, 2, 3\)"):
+        run("node", *(folder / "dist").glob("main.*js"), cwd=folder)
+
+
 def test_the_check_passes(project):
     report = shell(guide.commands("mstensor check"), project)
     assert "the same result" in report
