@@ -132,6 +132,7 @@ def test_reference_cycles_do_not_fill_the_heap(spare_tab):
                 for _ in range(60):
                     drop(0)
                     await pause()
+            def rest(): pass
             kept = []
             def hoard():
                 while True: kept.append(np.empty(10**8, "u1"))`);
@@ -151,7 +152,12 @@ def test_reference_cycles_do_not_fill_the_heap(spare_tab):
         await py.loop(async () => {});
         heaps.push(rt.stats().heapBytes);
         x.dispose();
-        return [heaps, await caught(py.hoard)];"""
+        const failure = await caught(py.hoard);
+        // The heap cannot grow now, and calls that leave nothing have made the collector patient.
+        py.$set("kept", []);
+        for (const start = Date.now(); Date.now() - start < 500; ) py.rest();
+        for (let count = 0; count < 100; count++) py.drop(0);
+        return [heaps, failure];"""
     )
     assert max(heaps) < 2**31, heaps
     assert failure["type"] == "MemoryError"
