@@ -28,5 +28,7 @@ import sys, mstensor
 sys.dont_write_bytecode = True
 mstensor.__path__.append("/.command")
 from mstensor.npx import run`);
+// The command imports it too late for the runtime to see that it needs the engine.
+if (process.argv[2] === "compare") await rt.import("onnxruntime");
 const isWindows = process.platform === "win32";
 process.exitCode = py.run(process.argv.slice(2), process.cwd(), mount, isWindows);

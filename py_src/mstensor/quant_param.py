@@ -14,6 +14,10 @@ class QuantParam:
     """MindSpore Lite's QuantParam table, with the schema's defaults.
 
     It takes whatever the table can hold, as files do; `ops.quantize` asks for a usable scale.
+
+    >>> stored = Tensor(np.int8([1, 5]), quant_params=[QuantParam(scale=0.5, zero_point=1)])
+    >>> ops.dequantize(stored).numpy().tolist()
+    [0.0, 2.0]
     """
 
     scale: float = 1.0

@@ -78,7 +78,11 @@ class Tensor:
         name: str = "",
         format: FormatLike = Format.DEFAULT_FORMAT,
     ) -> Self:
-        """A tensor that owns its memory."""
+        """A tensor that owns its memory.
+
+        >>> Tensor.zeros([2, 3], "int16").data_size
+        12
+        """
         data_type = to_data_type(dtype, label(name))
         axes = checked_shape(shape, data_type, label(name))
         return cls(np.zeros(axes, NUMPY_DTYPES[data_type]), name=name, format=format)
@@ -122,6 +126,7 @@ class Tensor:
 
     @property
     def name(self) -> str:
+        """Empty if it has none."""
         return self._name
 
     @property
@@ -134,6 +139,7 @@ class Tensor:
 
     @property
     def format(self) -> Format:
+        """What the axes mean, such as NHWC. It is a label: the data is always row-major."""
         return self._format
 
     @property
@@ -142,10 +148,12 @@ class Tensor:
 
     @property
     def data_size(self) -> int:
+        """In bytes."""
         return self._array.nbytes
 
     @property
     def item_size(self) -> int:
+        """The bytes of one element."""
         return self._array.itemsize
 
     @property
@@ -164,6 +172,7 @@ class Tensor:
 
     @property
     def quant_params(self) -> tuple[QuantParam, ...]:
+        """How the integers stand for real values: none, one for all, or one a channel."""
         return self._quant_params
 
     @property

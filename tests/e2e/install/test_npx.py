@@ -47,6 +47,12 @@ def test_convert_between_absolute_paths(name, folder, tmp_path):
     assert [each.name for each in tmp_path.iterdir()] == [name]
 
 
+def test_compare_starts_the_engine(folder):
+    models = DATA / "models"
+    files = [models / name for name in ("cnn_fp32.ms", "cnn_fp16.ms", "cnn_fp32.in0.npy")]
+    assert "Conv2DFusion" in npx("compare", *files, cwd=folder)
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
