@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { build } from "esbuild";
+import { patchPyodide } from "./patch_pyodide.mjs";
 import { readLibraries, remembered, split } from "./split_bundles.mjs";
 
 const ENTRY_POINTS = ["index", "worker", "interop", "ohos", "tizen"];
@@ -34,33 +35,6 @@ async function versionOf(name) {
   return JSON.parse(await readFile(`node_modules/${name}/package.json`)).version;
 }
 
-function replaced(text, pattern, replacement) {
-  if (!pattern.test(text)) throw new Error(`Pyodide's code no longer has ${pattern}`);
-  return text.replace(pattern, replacement);
-}
-
-// js/pyodide-private/loader-hooks.ts and lifetime.ts say why.
-const loaderHooks = {
-  name: "loader-hooks",
-  setup({ onLoad }) {
-    const hooks = JSON.stringify(resolve("js/pyodide-private/loader-hooks.ts"));
-    onLoad({ filter: /pyodide\.mjs$/ }, async ({ path }) => ({
-      contents: `import { fetch, process, WebAssembly } from ${hooks};\n${await readFile(path, "utf8")}`,
-    }));
-    onLoad({ filter: /pyodide\.asm\.mjs$/ }, async ({ path }) => {
-      let text = await readFile(path, "utf8");
-      text = replaced(text, /globalThis\.process\b/g, "process");
-      text = replaced(
-        text,
-        /(globalThis\.)?addEventListener\("message",/g,
-        "Module.listenForMessages(",
-      );
-      text = replaced(text, /new MessageChannel\b/g, "Module.newMessageChannel()");
-      return { contents: `import { process } from ${hooks};\n${text}` };
-    });
-  },
-};
-
 /** The module "mstensor:runtime-files", for a script from which `folder` leads to dist/. */
 function manifest(files, folder = ".") {
   const row = ([name, { path, size }]) =>
@@ -79,7 +53,8 @@ function manifest(files, folder = ".") {
 async function emitPacks(libraries, start) {
   const packs = {};
   for (const [name, bytes] of Object.entries(await split(libraries, start))) {
-    packs[name] = await emitHashed(name.replace(/(.*)Rest/, "rest-$1"), "bin", bytes);
+    const stem = name === "native" ? "native-numpy" : name.replace(/(.*)Rest/, "rest-$1");
+    packs[name] = await emitHashed(stem, "bin", bytes);
   }
   return packs;
 }
@@ -109,7 +84,7 @@ const runtimeFiles = {
   loader: await emitScript("pyodide", "js/pyodide-private/loader.ts", {
     external: ["node:*"],
     alias: { ws: "./js/pyodide-private/no-sockets.ts" },
-    plugins: [loaderHooks],
+    plugins: [patchPyodide],
     // Pyodide's code is minified already, and finds some of its own functions by name.
     minify: false,
     minifyWhitespace: true,

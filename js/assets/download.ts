@@ -152,7 +152,8 @@ async function download<T>(
     return read(response);
   };
   try {
-    return await attempt("default").catch(() => attempt("reload"));
+    // A path changes with its content, so a cached response needs no word from the server.
+    return await attempt("force-cache").catch(() => attempt("reload"));
   } catch (error) {
     signal?.throwIfAborted();
     throw failure(asset, error);

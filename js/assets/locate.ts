@@ -56,7 +56,7 @@ function remedyFor(url: string): string {
   if (url.includes("/.vite/deps/")) {
     return 'Add `optimizeDeps: { exclude: ["mstensor"] }` to Vite\'s configuration';
   }
-  if (url.startsWith("file:///_next/")) {
+  if (/^file:.*\/[._]next\//.test(url)) {
     return 'On the server, add `serverExternalPackages: ["mstensor"]` to Next.js\'s configuration';
   }
   const remedy =

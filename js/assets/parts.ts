@@ -47,8 +47,6 @@ export class Parts implements Supply {
   readonly #isWatched: boolean;
   #onProgress: ((progress: Progress) => void) | undefined;
   #users = 1;
-  /** Until the start is over, what is to be fetched after it. */
-  #later: PartName[] | undefined = [];
 
   /** `counted` are the files whose bytes `onProgress` hears of. */
   constructor(
@@ -77,10 +75,9 @@ export class Parts implements Supply {
     return this.#parts.has(name);
   }
 
-  /** Fetches a part once the start is over. If that fails, whoever needs it tries again. */
+  /** Fetches a part for later. If that fails, whoever needs it tries again. */
   keep(name: PartName): void {
-    if (this.#later) this.#later.push(name);
-    else this.get(name).catch(() => {});
+    this.get(name).catch(() => {});
   }
 
   /** Ends the progress, and fetches `rest` in the background. */
@@ -92,9 +89,7 @@ export class Parts implements Supply {
     // Node reads its disk when it needs to.
     if (IN_NODE) return;
     setTimeout(() => {
-      const names = [...rest, ...(this.#later ?? [])];
-      this.#later = undefined;
-      for (const name of names) this.keep(name);
+      for (const name of rest) this.keep(name);
     }, BACKGROUND_DELAY_MS);
   }
 

@@ -54,7 +54,9 @@ export async function blockingReader(): Promise<BlockingReader> {
     request.send();
     if (request.status >= 400) throw new Error(`the server answered ${request.status}`);
     const text = request.responseText;
-    return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+    const bytes = new Uint8Array(text.length);
+    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+    return bytes;
   };
 }
 

@@ -40,7 +40,7 @@ export class TranslationStore {
 
   async read(file: Uint8Array, shapes?: Shapes): Promise<Translation | undefined> {
     const stored = await (await this.#entry(file, shapes)).open();
-    return stored?.verified.then(() => unpack(stored.bytes)).catch(() => undefined);
+    return stored?.bytes.then(unpack).catch(() => undefined);
   }
 
   /** When loads have paused. */

@@ -6,7 +6,7 @@ import type { Supply } from "../assets/parts.js";
 import { IN_NODE, nodeUrl } from "../assets/platform.js";
 import { giveLifetime } from "./lifetime.js";
 import { supplies } from "./loader-hooks.js";
-import { headerOf, withoutEmptyPages, writePages } from "./snapshot-pages.js";
+import { blankHeader, withoutEmptyPages, writePages } from "./snapshot-pages.js";
 import type { EmscriptenModule, Internals } from "./types.js";
 
 type Linked = Map<string, WebAssembly.Module>;
@@ -20,8 +20,8 @@ export interface Catalogue {
 export interface StartPlan {
   /** Puts the files in, the standard library too, and gives the native modules to link at once. */
   prepare(fs: PyodideAPI["FS"]): Promise<Linked | undefined>;
-  /** "make", or the memory to restore, which need not be filled until `prepare` is done. */
-  snapshot?: "make" | Uint8Array;
+  /** "make", or the memory to restore. */
+  snapshot?: "make" | Promise<Uint8Array>;
   catalogue?: Catalogue;
 }
 
@@ -37,8 +37,9 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
   const indexURL = new URL(`start-${++starts}/`, supply.files.wasm.url).href;
   const { catalogue } = plan;
   const paths = IN_NODE ? await nodePaths(supply, catalogue) : { indexURL };
-  let memory = plan.snapshot === "make" ? undefined : plan.snapshot;
-  const isRestored = !!memory;
+  // Pyodide wants this before it makes its engine, and reads it only afterwards.
+  const header = typeof plan.snapshot === "object" ? blankHeader() : undefined;
+  let memory: Uint8Array | undefined;
   let libraries: Linked | undefined;
   let lifetime: AbortController | undefined;
   // The loader only logs these failures, and then waits for ever or starts without its files.
@@ -60,9 +61,10 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
       // Only `packages` that name one of Pyodide's own builds are fetched from here.
       packageBaseUrl: catalogue?.url ?? `https://cdn.jsdelivr.net/pyodide/v${version}/full/`,
       _makeSnapshot: plan.snapshot === "make",
-      _loadSnapshot: memory && headerOf(memory),
+      _loadSnapshot: header,
       async fsInit(fs) {
-        libraries = await plan.prepare(fs).catch(fail);
+        const restored = plan.snapshot === "make" ? undefined : plan.snapshot;
+        [libraries, memory] = await Promise.all([plan.prepare(fs), restored]).catch(fail);
       },
       async createPyodideModule(settings: object) {
         const module = settings as EmscriptenModule;
@@ -72,7 +74,7 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
           try {
             module.FS.unlink(STDLIB_ZIP);
             if (libraries) link(module, libraries);
-            if (memory) writePages(module, memory);
+            if (memory && header) writePages(module, memory, header);
             // Pyodide keeps these functions, and would keep the snapshot with them.
             memory = plan.snapshot = undefined;
           } catch (error) {
@@ -82,7 +84,7 @@ export async function startPyodide(supply: Supply, plan: StartPlan): Promise<Pyo
           }
         };
         const created = await createModule(settings);
-        if (!isRestored) module._PyGC_Disable();
+        if (!header) module._PyGC_Disable();
         return created;
       },
     }).then(resolve, reject);

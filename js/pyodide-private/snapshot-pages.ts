@@ -22,12 +22,11 @@ export function withoutEmptyPages(snapshot: Uint8Array): Uint8Array<ArrayBuffer>
   return packed;
 }
 
-/** What Pyodide gets: a snapshot with no heap, since `writePages` puts that in place. */
-export function headerOf(packed: Uint8Array): Uint8Array {
-  return packed.subarray(0, PAGE);
-}
+/** What Pyodide gets: a snapshot with no heap. `writePages` fills it, and puts the heap in place. */
+export const blankHeader = () => new Uint8Array(PAGE);
 
-export function writePages(module: EmscriptenModule, packed: Uint8Array): void {
+export function writePages(module: EmscriptenModule, packed: Uint8Array, header: Uint8Array): void {
+  header.set(packed.subarray(0, PAGE));
   const kinds = packed.subarray(PAGE, packed.indexOf(END, PAGE));
   const untouchedFrom = module.HEAPU8.length;
   module.growMemory(kinds.length * PAGE);

@@ -88,6 +88,7 @@ export async function adopt(
   const isOurs = (path: string) => path.startsWith(PACKAGE_FOLDER);
   files.mount(pyodide.FS, index, (path) => isOurs(path) || (addsNumpy && /\/numpy[-/]/.test(path)));
   if (addsNumpy) pyodide.loadedPackages.numpy = "mstensor";
+  run(pyodide, "import importlib; importlib.invalidate_caches()");
   importPackage(pyodide);
   // Another runtime on this Pyodide may have asked for them.
   finish(pyodide, files, kernels || undefined, 0);
@@ -115,10 +116,9 @@ async function startAfresh(
   const { supply } = files;
   const stdlib = files.prepare("stdlib");
   // On a slow network, Python's own files come first, and NumPy's while Python starts.
-  const turn = Promise.race([stdlib, sleep(SLOW_NETWORK_MS).then(() => supply.get("wasm"))]);
-  const later = turn.then(() =>
-    Promise.all([supply.get("linked"), files.prepare("numpy", "mstensor")]),
-  );
+  const later = Promise.race([supply.get("stdlib"), sleep(SLOW_NETWORK_MS)])
+    .then((hasArrived) => hasArrived || supply.get("wasm"))
+    .then(() => Promise.all([supply.get("linked"), files.prepare("numpy", "mstensor")]));
   const starting = loading.then((loader) =>
     loader.startPyodide(supply, {
       snapshot,
@@ -159,7 +159,6 @@ async function restore(
     catalogue,
     async prepare(fs) {
       files.mount(fs, await files.supply.get("index"), (path) => !isMetadata(path));
-      await stored.verified;
       return linked;
     },
   });
@@ -171,9 +170,8 @@ async function restore(
 function importPackage(pyodide: PyodideAPI): void {
   run(
     pyodide,
-    `import importlib, sys
+    `import sys
 if "${PACKAGE_FOLDER}" not in sys.path: sys.path.append("${PACKAGE_FOLDER}")
-importlib.invalidate_caches()
 import mstensor.bridge.endpoint`,
   );
 }

@@ -2,18 +2,16 @@
 import type { Manifest, RuntimeFile } from "../assets/locate.js";
 import { sha256 } from "../assets/platform.js";
 
-const DIGEST = "x-sha-256";
-const SIZE = "x-size";
+const CHECK = "x-checksum";
 const NOTE = "x-note";
 // A few, so that the builds on one origin do not evict one another.
 const USUAL_CAPACITY = 3;
 
 /** An entry on its way from the cache, so that the engine can start meanwhile. */
 export interface Stored {
-  readonly bytes: Uint8Array;
   readonly note: string;
-  /** Resolves when `bytes` is filled and proved whole. Until then it must not be used. */
-  readonly verified: Promise<void>;
+  /** Rejects if they are damaged. */
+  readonly bytes: Promise<Uint8Array>;
 }
 
 /** One entry of a cache. */
@@ -50,11 +48,10 @@ export class Store {
     try {
       const response = await caches.match(await this.#key, { cacheName: this.#cache });
       if (!response) return undefined;
-      const bytes = new Uint8Array(Number(response.headers.get(SIZE)));
-      const verified = this.#fill(bytes, response);
-      // The start looks at it only later.
-      verified.catch(() => {});
-      return { bytes, note: response.headers.get(NOTE) ?? "", verified };
+      const bytes = this.#read(response);
+      // The start looks at them only later.
+      bytes.catch(() => {});
+      return { bytes, note: response.headers.get(NOTE) ?? "" };
     } catch {
       return this.clear();
     }
@@ -66,11 +63,7 @@ export class Store {
   }
 
   async write(bytes: Uint8Array, note = ""): Promise<void> {
-    const headers = {
-      [DIGEST]: await this.#digest(bytes),
-      [SIZE]: `${bytes.length}`,
-      [NOTE]: note,
-    };
+    const headers = { [CHECK]: await this.#check(bytes), [NOTE]: note };
     const [cache, key] = [await caches.open(this.#cache), await this.#key];
     // The oldest come first.
     const others = (await cache.keys()).filter(({ url }) => url !== key);
@@ -93,22 +86,30 @@ export class Store {
     }
   }
 
-  async #fill(bytes: Uint8Array, response: Response): Promise<void> {
-    let filled = 0;
-    const write = (chunk: Uint8Array) => {
-      bytes.set(chunk, filled);
-      filled += chunk.length;
-    };
-    await response.body?.pipeTo(new WritableStream({ write }));
-    if (filled !== bytes.length || (await this.#digest(bytes)) !== response.headers.get(DIGEST)) {
-      throw new Error("the stored entry is damaged");
-    }
+  async #read(response: Response): Promise<Uint8Array> {
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    if ((await this.#check(bytes)) === response.headers.get(CHECK)) return bytes;
+    throw new Error("the stored entry is damaged");
   }
 
   /** Covers the key too, so that an entry of another build passes under no name. */
-  async #digest(bytes: Uint8Array): Promise<string> {
-    return `${await sha256(bytes)} ${await this.#key}`;
+  async #check(bytes: Uint8Array): Promise<string> {
+    return `${checksum(bytes)} ${await this.#key}`;
   }
+}
+
+/** Against damage, not forgery. SHA-256 would first copy the bytes, and take five times as long. */
+function checksum(bytes: Uint8Array): string {
+  const aligned = bytes.byteOffset % 4 ? bytes.slice() : bytes;
+  const words = new Int32Array(aligned.buffer, aligned.byteOffset, 2 * (bytes.length >>> 3));
+  let even = 1;
+  let odd = 2;
+  for (let index = 0; index < words.length; index += 2) {
+    // Each step can be undone, so one changed word always changes the result.
+    even = Math.imul(even ^ (even >>> 15) ^ (words[index] as number), 0x9e3779b1);
+    odd = Math.imul(odd ^ (odd >>> 15) ^ (words[index + 1] as number), 0x85ebca77);
+  }
+  return [bytes.length, even, odd, ...bytes.subarray(words.byteLength)].join(" ");
 }
 
 /** The memory of an interpreter that has imported NumPy. */

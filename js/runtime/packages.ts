@@ -50,7 +50,8 @@ export async function planPackages(supply: Parts, options: SpawnOptions, catalog
     const isClean = !(await target.hasPackages());
     if (image && isClean) return target.restoreImage(image);
     await target.install("micropip");
-    session.read(await target.call(session.request(null, "install_packages", [sources, index])));
+    const request = session.request(null, "bridge.packages.install", [sources, index]);
+    session.read(await target.call(request));
     if (!isClean || !(store || isRepeated)) return;
     const captured = await target.captureImage();
     image = captured;
@@ -84,11 +85,10 @@ async function readFresh(store: Store): Promise<[Uint8Array, Note] | undefined> 
     const note: Note = JSON.parse(stored.note);
     const signal = AbortSignal.timeout(INDEX_PATIENCE_MS);
     const now = await hashListings(Object.keys(note.listings), signal);
-    await stored.verified;
     const isFresh = Object.entries(now).every(
       ([url, hash]) => !hash || hash === note.listings[url],
     );
-    return isFresh ? [stored.bytes, note] : undefined;
+    return isFresh ? [await stored.bytes, note] : undefined;
   } catch {
     return store.clear();
   }

@@ -48,7 +48,8 @@ export async function spawn(options: SpawnOptions = {}): Promise<WorkerRuntime> 
     runtime.terminate();
     throw error;
   }
-  await supply.finishStart([...PACKS, "worker"]);
+  supply.keep("worker");
+  await supply.finishStart(PACKS);
   return runtime;
 }
 

@@ -1,10 +1,11 @@
 import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
+import type { Pack } from "../assets/packs.js";
 import type { Parts } from "../assets/parts.js";
 import { RuntimeCrashedError } from "../errors.js";
 import type { Listener, Stream } from "../python/output.js";
 import type { CallbackTarget, Channel, Packet } from "../wire/packet.js";
 import { snapshotInBackground } from "./background.js";
-import { copied, moved, type SetupTarget, type WorkerOptions } from "./protocol.js";
+import { copied, moved, movedBytes, type SetupTarget, type WorkerOptions } from "./protocol.js";
 import { Thread } from "./thread.js";
 
 // Each worker numbers its handles in a range of its own, so an old handle never names a new value.
@@ -57,9 +58,7 @@ export class WorkerChannel implements Channel {
   constructor(callbacks: CallbackTarget, setup: WorkerSetup) {
     this.#callbacks = callbacks;
     this.#setup = setup;
-    setup.supply.onHeld = (name, bytes) => {
-      this.#current?.thread.ask((remote) => remote.hold(name, bytes)).catch(() => {});
-    };
+    setup.supply.onHeld = (name, bytes) => this.#current && hand(this.#current.thread, name, bytes);
   }
 
   get files(): Manifest<RuntimeFile> {
@@ -123,10 +122,11 @@ export class WorkerChannel implements Channel {
     const generation = this.#generation();
     return new Promise((resolve, reject) => {
       this.#waiting.add(reject);
-      generation.ready
-        .finally(() => this.#waiting.delete(reject) || Promise.reject())
-        .then(() => generation.thread.ask(request))
-        .then(resolve, reject);
+      // One step after `ready`, as in `release`, so that neither overtakes the other.
+      generation.ready.then(
+        () => this.#waiting.delete(reject) && resolve(generation.thread.ask(request)),
+        (error) => this.#waiting.delete(reject) && reject(error),
+      );
     });
   }
 
@@ -189,7 +189,9 @@ export class WorkerChannel implements Channel {
       firstHandle: ++this.#starts * HANDLES_PER_WORKER,
       heard: { stdout: !!listeners.stdout, stderr: !!listeners.stderr },
     };
-    const restored = await thread.ask((remote) => remote.start(supply.files, supply.held, options));
+    const starting = thread.ask((remote) => remote.start(supply.files, options));
+    for (const [name, bytes] of supply.held) hand(thread, name, bytes);
+    const restored = await starting;
     if (options.cache && !restored) snapshotInBackground(supply);
     await thread.ask(() =>
       prepare({
@@ -222,4 +224,9 @@ export class WorkerChannel implements Channel {
     }
     return true;
   }
+}
+
+/** A worker that has ended needs no files, so that failure is none. */
+function hand(thread: Thread, name: Pack | Bundle, bytes: Uint8Array): void {
+  thread.ask((remote) => remote.hold(name, movedBytes(bytes.slice()))).catch(() => {});
 }

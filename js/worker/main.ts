@@ -1,5 +1,5 @@
 // The worker's script. It is built into one file, which users' bundlers copy and never open.
-import { type Endpoint, expose, transfer, wrap } from "comlink";
+import { type Endpoint, expose, wrap } from "comlink";
 import { useKeeper } from "../assets/download.js";
 import type { Asset, Manifest, RuntimeFile } from "../assets/locate.js";
 import type { Supply } from "../assets/parts.js";
@@ -8,7 +8,7 @@ import { compileImage } from "../python/installed.js";
 import { Interpreter } from "../python/interpreter.js";
 import { STREAMS } from "../python/output.js";
 import type { CallbackTarget } from "../wire/packet.js";
-import { moved, type PageSide, type WorkerSide } from "./protocol.js";
+import { moved, movedBytes, type PageSide, type WorkerSide } from "./protocol.js";
 
 const IN_WEBKIT =
   /AppleWebKit/.test(navigator.userAgent) && !/Chrom(e|ium)\//.test(navigator.userAgent);
@@ -43,11 +43,8 @@ function supplyFromPage(files: Manifest<RuntimeFile>): Supply {
   };
 }
 
-const movedBytes = (bytes: Uint8Array) => transfer(bytes, [bytes.buffer as ArrayBuffer]);
-
 const api: WorkerSide = {
-  async start(manifest, arrived, options) {
-    for (const [name, bytes] of arrived) held.set(name, bytes);
+  async start(manifest, options) {
     const { pyodide, files, restored } = await boot(supplyFromPage(manifest), options);
     // WebKit ends a worker only in JavaScript, which Python now enters every so often.
     if (IN_WEBKIT) pyodide.setInterruptBuffer(new Int32Array(1));

@@ -4,6 +4,7 @@ import { type Asset, assetError } from "../assets/locate.js";
 
 // A script that is cut short may run and say nothing, and a server that is down may not refuse.
 const PATIENCE_MS = 5000;
+const LAST_PATIENCE_MS = 30_000;
 const POLICY = "mstensor";
 
 interface Policy {
@@ -22,16 +23,19 @@ export async function openWorker(
   kept?: Promise<Blob>,
 ): Promise<Worker> {
   const isOurs = new URL(script.url).origin === globalThis.origin;
-  const direct = isOurs && (await attempt(script.url, name, PATIENCE_MS));
-  if (direct) return direct;
-  if (isOurs && !kept) await refresh(script.url);
+  const direct = (patience: number) => attempt(script.url, name, patience);
   // A copy of the text has the page's origin, and needs no server.
-  const text = await (kept ?? downloadScript(script));
-  const copy = URL.createObjectURL(text);
-  const worker =
-    (await attempt(copy, name).finally(() => URL.revokeObjectURL(copy))) ??
+  const copied = async (patience: number) => {
+    const text = await (kept ?? downloadScript(script));
+    const copy = URL.createObjectURL(text);
+    const worker = await attempt(copy, name, patience).finally(() => URL.revokeObjectURL(copy));
     // A policy may forbid the copy, and a sandboxed frame takes only a data: URL.
-    (await attempt(isOurs ? script.url : await asDataUrl(text), name));
+    return worker ?? (isOurs ? direct(patience) : attempt(await asDataUrl(text), name, patience));
+  };
+  const first = await (isOurs ? direct : copied)(PATIENCE_MS);
+  if (first) return first;
+  if (!kept) await refresh(script.url);
+  const worker = await copied(LAST_PATIENCE_MS);
   if (worker) return worker;
   throw assetError(
     script,
@@ -40,7 +44,7 @@ export async function openWorker(
   );
 }
 
-function attempt(url: string, name: string, patience?: number): Promise<Worker | undefined> {
+function attempt(url: string, name: string, patience: number): Promise<Worker | undefined> {
   return new Promise((resolve) => {
     const worker = construct(url, name);
     const settle = (isRunning: boolean) => {
@@ -49,7 +53,7 @@ function attempt(url: string, name: string, patience?: number): Promise<Worker |
       if (!isRunning) worker.terminate();
       resolve(isRunning ? worker : undefined);
     };
-    const timer = patience && setTimeout(settle, patience, false);
+    const timer = setTimeout(settle, patience, false);
     worker.onmessage = () => settle(true);
     worker.onerror = (event) => {
       event.preventDefault();

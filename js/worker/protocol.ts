@@ -2,7 +2,7 @@
 import { transfer } from "comlink";
 import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
 import type { Pack } from "../assets/packs.js";
-import type { PartName, Supply } from "../assets/parts.js";
+import type { PartName } from "../assets/parts.js";
 import type { BootOptions } from "../python/boot.js";
 import type { Stream } from "../python/output.js";
 import type { Packet } from "../wire/packet.js";
@@ -26,11 +26,7 @@ export interface WorkerOptions extends BootOptions {
 
 export interface WorkerSide {
   /** Resolves to whether the start came from a snapshot. */
-  start(
-    files: Manifest<RuntimeFile>,
-    held: Supply["held"],
-    options: WorkerOptions,
-  ): Promise<boolean>;
+  start(files: Manifest<RuntimeFile>, options: WorkerOptions): Promise<boolean>;
   /** Takes a pack that has reached the page. */
   hold(name: Pack | Bundle, bytes: Uint8Array): void;
   /** Takes a lock that only the worker's death gives back. */
@@ -68,3 +64,5 @@ export function moved(packet: Packet): Packet {
     packet.buffers.map((bytes) => bytes.buffer as ArrayBuffer),
   );
 }
+
+export const movedBytes = (bytes: Uint8Array) => transfer(bytes, [bytes.buffer as ArrayBuffer]);

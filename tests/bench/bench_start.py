@@ -36,6 +36,15 @@ CANCEL = f"""
     start = performance.now();
     worker.cancel();
     const result = await py.total();"""
+# Every start links their module, so this times linking a copy of it.
+KERNELS = f"""
+    const rt = await (await import("/dist/index.js")).load({{ kernels: false, cache: false }});
+    const result = (await rt.module("{SOURCE}")).total();
+    const {{ FS, _api, runPython }} = rt.pyodide;
+    FS.writeFile("/tmp/copy.so", FS.readFile("/opt/mstensor/mstensor/kernels/_simd.so"));
+    start = performance.now();
+    await _api.loadDynlib("/tmp/copy.so");
+    runPython("import mstensor.kernels; mstensor.kernels.install()");"""
 SNAPSHOT_STORED = "async () => { await (await import('/tests/e2e/helpers.js')).snapshotStored() }"
 PACKAGES_STORED = "import('/tests/e2e/stored-packages.js').then((m) => m.packagesCompiled())"
 
@@ -110,6 +119,7 @@ def rows():
                 fetched[OURS] = measure("first", site, profile, OURS, SNAPSHOT_STORED)
                 measure("repeat", site, profile, OURS)
                 measure("cancel", site, profile, CANCEL)
+                measure("kernels", site, profile, KERNELS)
                 # Installing is slow, so one profile has all of these turns.
                 if turn == 0:
                     visit(playwright, site, profile, OURS, PACKAGES_STORED, **pydantic)
@@ -143,6 +153,8 @@ def rows():
     yield "from `cancel()` to the next result", "our repeat visit", median["cancel"], repeat, "s", 1
     added = median["pydantic"] - repeat
     yield "what pydantic adds to a repeat visit", "our repeat visit", added, repeat, "s", 0.5
+    kernels = 1000 * median["kernels"]
+    yield "linking and installing the kernels, with no snapshot", "the limit", kernels, 30, "ms", 1
     tfjs = ROOT / "node_modules" / "@tensorflow"
     for peer, files in {
         "onnxruntime-web, wasm backend": DIST.glob("onnxruntime-*"),

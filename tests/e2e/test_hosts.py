@@ -3,6 +3,7 @@
 import pytest
 
 from tests.e2e.test_loading import WORKS
+from tests.paths import DIST
 
 IN_FRAME = """
 const frame = document.createElement("iframe");
@@ -13,8 +14,12 @@ return new Promise((resolve) => (onmessage = ({ data }) => resolve(data)));
 """
 
 
-def test_spawn_imported_from_a_second_origin(spare_tab, site):
-    site.headers["Access-Control-Allow-Origin"] = "*"
+def test_spawn_imported_from_a_second_origin_that_once_sent_a_short_script(spare_tab, site):
+    site.headers |= {"Access-Control-Allow-Origin": "*", "Cache-Control": "max-age=3600"}
+    path = f"/dist/{next(DIST.glob('python-worker-*')).name}"
+    site.answers = {path: (200, "text/javascript", b"var a = {")}
+    spare_tab("await fetchBytes(url)", url=site.url + path)
+    site.answers = {}
     script = f"""const rt = await (await import(url)).spawn();
         {WORKS}
         await rt.cancel();

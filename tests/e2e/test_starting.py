@@ -219,15 +219,16 @@ def test_an_apps_own_copy_of_pyodides_packages(spare_tab, site, start):
             "depends": needs,
         }
     site.answers["/wheels/pyodide-lock.json"] = (200, "application/json", json.dumps(lock).encode())
-    spare_tab.expect_errors("404|pillow")
-    result, failure = spare_tab(
-        f"""const rt = await {start}({{ packages: ["scipy"], packageBaseUrl, cache: false }});
-        return [await (await rt.import("scipy")).f(),
-            await caught(() => {start}({{ packages: ["pillow"], packageBaseUrl }}))];""",
-        packageBaseUrl=f"{site.url}/wheels",
-    )
-    assert result == 7
-    assert "pillow" in failure["message"].lower()
+    spare_tab.expect_errors("404|integrity|Failed to load")
+    script = f"""const rt = await {start}({{ packages: ["scipy"], packageBaseUrl }});
+        return (await rt.import("scipy")).f();"""
+    folder = f"{site.url}/wheels"
+    six = site.answers.pop(path)
+    failure = spare_tab(f"return caught(async () => {{ {script} }})", packageBaseUrl=folder)
+    assert "loading six" in failure["message"]
+    assert folder in failure["message"]
+    site.answers[path] = six
+    assert spare_tab(script, packageBaseUrl=folder) == 7
     assert not any("numpy" in path for path in site.requests)
 
 
@@ -267,3 +268,14 @@ def test_a_pages_own_pyodide_gets_the_kernels_on_request(visit):
         return [await has({ pyodide }), await has({ pyodide, kernels: true })];""",
         source=HAS_KERNELS,
     ) == [False, True]
+
+
+def test_c_symbols_are_ready_on_their_first_use(js):
+    assert js(
+        """using py = await rt.module(`
+            import ctypes
+            def version():
+                ctypes.pythonapi.Py_GetVersion.restype = ctypes.c_char_p
+                return ctypes.pythonapi.Py_GetVersion().decode()[:4]`);
+        return [py.version(), rt.pyodide._module._toupper(97)];"""
+    ) == ["3.14", 65]

@@ -26,6 +26,15 @@ def test_arguments_are_copied_when_the_call_is_made(worker_js):
     ) == [[11], [2], 1]
 
 
+def test_disposing_does_not_overtake_a_call(worker_js):
+    assert worker_js(
+        """const py = await rt.module("def f(): return True");
+        const pending = py.f();
+        py.$dispose();
+        return pending;"""
+    )
+
+
 def test_a_refusal_is_a_rejection_and_never_a_throw(worker_js):
     assert (
         worker_js(

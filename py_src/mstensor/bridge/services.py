@@ -22,7 +22,6 @@ from .host import Host
 
 class Services:
     write_files = staticmethod(user_code.write_files)
-    install_packages = staticmethod(user_code.install_packages)
     get_attribute = staticmethod(getattr)
     set_attribute = staticmethod(setattr)
 

@@ -1,4 +1,4 @@
-"""The user's own Python: source text, files and wheels."""
+"""The user's own Python: source text and files."""
 
 import ast
 import importlib
@@ -6,13 +6,11 @@ import itertools
 import linecache
 import re
 import sys
-import tempfile
 import textwrap
 import weakref
 from collections.abc import Awaitable, Container, Mapping
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from urllib.parse import unquote
 
 _module_numbers = itertools.count(1)
 _written: set[str] = set()
@@ -107,18 +105,3 @@ def _forget_imports() -> None:
         linecache.cache.pop(str(path), None)
         for cached in path.parent.glob("__pycache__/*.pyc"):
             cached.unlink()
-
-
-async def install_packages(packages: list[str | tuple[str, bytes]], index: str | None) -> None:
-    """Install wheels and their dependencies. One that needs another NumPy is an error."""
-    importlib.invalidate_caches()
-    micropip = importlib.import_module("micropip")
-    with tempfile.TemporaryDirectory() as folder:
-        requirements = []
-        for package in packages:
-            if not isinstance(package, str):
-                wheel = Path(folder, unquote(PurePosixPath(package[0]).name))
-                wheel.write_bytes(package[1])
-                package = f"emfs:{wheel}"
-            requirements.append(package)
-        await micropip.install(requirements, index_urls=index)
