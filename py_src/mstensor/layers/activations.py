@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..dtypes import Array, Format
-from ..formats.ms import ModelFile, Node, TensorEntry
-from ..formats.sources import Source
+from ..formats.ms import ModelFile, Node, TensorEntry, with_outputs
+from ..formats.order import running_order
+from ..formats.sources import Source, load
 from ..tensor import Tensor
-
-if TYPE_CHECKING:
-    from ..translate.layers import Layer
 
 
 @dataclass(frozen=True)
@@ -26,22 +23,18 @@ class Activation:
 
 def with_every_output(source: Source) -> bytes:
     """A copy of a .ms model whose outputs are all the tensors that it computes, in graph order."""
-    return _exposed(source)[0]
+    data = load(source)
+    return with_outputs(data, [index for _, index in _computed(ModelFile(data))])
 
 
 def activations(source: Source, outputs: Sequence[Array]) -> list[Activation]:
     """What the outputs of `with_every_output(source)` are."""
     model = ModelFile(source)
     numbers = {index: number for number, node in enumerate(model.nodes) for index in node.outputs}
+    final = {entry.index for entry in model.outputs}
     return [
-        Activation(
-            numbers[layer.index],
-            model.nodes[numbers[layer.index]],
-            layer.index,
-            layer.is_output,
-            described(output, model.tensors[layer.index]),
-        )
-        for layer, output in zip(_exposed(source)[1], outputs, strict=True)
+        Activation(numbers[index], node, index, index in final, described(y, model.tensors[index]))
+        for (node, index), y in zip(_computed(model), outputs, strict=True)
     ]
 
 
@@ -60,8 +53,6 @@ def described(values: Array, entry: TensorEntry) -> Tensor:
     )
 
 
-def _exposed(source: Source) -> "tuple[bytes, list[Layer]]":
-    # In a browser this import fetches the translator, which fitting an input has no need of.
-    from ..translate.layers import expose_layers
-
-    return expose_layers(source)
+def _computed(model: ModelFile) -> list[tuple[Node, int]]:
+    ordered, stuck = running_order(model)
+    return [(node, index) for node in ordered + stuck for index in node.outputs]

@@ -9,12 +9,12 @@ import numpy as np
 from ..dtypes import Array, DataType
 from ..errors import FormatError, label
 from ..formats.ms import ModelFile, Node, TensorEntry
+from ..formats.order import running_order
 from ..formats.refusals import naming
 from ..quant_param import QuantParam
 from . import operators, quantised  # noqa: F401
 from .arithmetic import NUMBERED_TYPES, carried, cast, floats
 from .graph import FLOAT, INT32, Graph, Value, checked_dims
-from .order import running_order
 from .registry import OPERATORS, read_attributes
 from .steps import (
     OFFSETS,

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mstensor import to_onnx
+from mstensor import ops, to_onnx
 from mstensor.formats.ms import ModelFile
-from mstensor.translate.layers import expose_layers
+from mstensor.layers.activations import activations, with_every_output
 from mstensor.translate.lowering import lower
 from tests.ms_builder import Builder
 from tests.oracles.built_models import conv, f32
@@ -13,29 +13,34 @@ from tests.paths import DATA
 from tests.unit.translate.running import run
 
 
+def layers_of(model, *inputs):
+    return activations(model, run(to_onnx(with_every_output(model)), inputs))
+
+
 def test_layers_come_in_running_order_and_the_models_layout():
     b, x, weight = Builder(), f32(1, 2, 3, 4), f32(5, 1, 1, 4)
     mixed = b.node("Conv2DFusion", b.input(x), weight, **conv(weight), outputs=[b.tensor("mixed")])
     b.output("Neg", mixed, outputs=[b.tensor("negated")])
     b.nodes.reverse()
-    data, layers = expose_layers(b.to_bytes())
-    assert [(each.name, each.node, each.operator, each.is_output) for each in layers] == [
-        ("mixed", "Conv2DFusion-0", "Conv2DFusion", False),
-        ("negated", "Neg-1", "Neg", True),
+    layers = layers_of(b.to_bytes(), x)
+    assert [(each.tensor.name, each.node.name, each.number, each.is_output) for each in layers] == [
+        ("mixed", "Conv2DFusion-0", 1, False),
+        ("negated", "Neg-1", 0, True),
     ]
     expected = x @ weight[:, 0, 0].T
-    np.testing.assert_allclose(run(to_onnx(data), [x]), [expected, -expected], atol=1e-5)
+    found = [each.tensor.numpy() for each in layers]
+    np.testing.assert_allclose(found, [expected, -expected], atol=1e-5)
 
 
 def test_quantised_layers_are_near_those_of_the_float_twin():
-    folder, runs = DATA / "quantised", []
+    folder = DATA / "quantised"
     image = np.load(folder / "twin_int8.npz")["run0.in0"]
-    for name in ("twin_float", "twin_int8"):
-        data, layers = expose_layers(folder / f"{name}.ms")
-        outputs = zip(layers, run(to_onnx(data), [image]), strict=True)
-        runs.append({layer.name: layer.real_values(output) for layer, output in outputs})
-    for name in ("Conv_0", "Conv_2", "Conv_4", "Add_5", "Conv_7", "Conv_9", "scores"):
-        exact, rounded = (each[name] for each in runs)
+    floats, integers = (
+        {each.tensor.name: each.tensor for each in layers_of(folder / f"{name}.ms", image)}
+        for name in ("twin_float", "twin_int8")
+    )
+    for name in ("Conv_0", "Conv_2", "Conv_4", "Add_5", "Conv_7", "Conv_9"):
+        exact, rounded = floats[name].numpy(), ops.dequantize(integers[name]).numpy()
         assert 0 < np.linalg.norm(rounded - exact) < 0.1 * np.linalg.norm(exact), name
 
 

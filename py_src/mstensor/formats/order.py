@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 
-from ..formats.ms import ModelFile, Node
+from .ms import ModelFile, Node
 
 
 def running_order(model: ModelFile) -> tuple[list[Node], list[Node]]:
