@@ -10,7 +10,7 @@ import numpy as np
 # A field's type is a struct code, or s for a string, and [ makes it a vector; rows is a Vec2D.
 _SCHEMA = """
 1 Abs
-2 Activation activation_type:b alpha:f min_val:f max_val:f approximate:?
+2 Activation activation_type:b alpha:f min_val:f max_val:f approximate:? beta:f
 5 AddFusion activation_type:b
 11 ArgMaxFusion axis:q top_k:q keep_dims:? out_max_value:?
 17 AvgPoolFusion kernel_size:[q strides:[q pad:[q pad_mode:b round_mode:b format:i is_global:?

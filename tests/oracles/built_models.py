@@ -471,3 +471,38 @@ def dynamic_quantisation(b):
         steps = [b.tensor(dtype="int8")]
         b.node("DynamicQuant", x, symmetric=symmetric, dst_type=32, quant_type=6, outputs=steps)
         b.output("MatMulFusion", *steps, weight, f32(4), transpose_b=True, quant_type=6)
+
+
+@model
+def fixed_point(b):
+    """Multipliers are large here, so that rounding once would show in many elements."""
+
+    def on_grid(slot, *params):
+        slot.quant_params = params
+        return slot
+
+    def add(op, *inputs, grid=(0.11, -20), **attributes):
+        result = on_grid(b.tensor(dtype="int8"), grid)
+        b.output(op, *inputs, outputs=[result], quant_type=5, **attributes)
+
+    def weighted(op, x, shape, scales, **attributes):
+        weight = on_grid(b.constant(i32(*shape).astype(np.int8)), *[(each, 0) for each in scales])
+        bias = on_grid(b.constant(i32(shape[0]) * 9), *[(each * 0.05, 0) for each in scales])
+        for activation in (0, RELU):
+            add(op, x, weight, bias, activation_type=activation, **attributes)
+
+    x = on_grid(b.input(i32(1, 6, 8, 16).astype(np.int8)), (0.05, 2))
+    scales = np.linspace(0.03, 0.47, 16) * 1.01234
+    for shape, group in [((16, 3, 3, 16), 1), ((16, 1, 1, 16), 1), ((16, 3, 3, 1), 16)]:
+        weighted("Conv2DFusion", x, shape, scales, **conv(np.empty(shape), group, pad_mode=SAME))
+    for rows in (1, 5):
+        matrix = on_grid(b.input(i32(rows, 16).astype(np.int8), f"fixed{rows}"), (0.05, 2))
+        weighted("FullConnection", matrix, (32, 16), [0.31234], has_bias=True)
+    add("AvgPoolFusion", x, grid=(0.05, 2), kernel_size=[2, 2], strides=[2, 2])
+    image = on_grid(b.input(i32(1, 2, 3, 32).astype(np.int8), "fixed_image"), (0.05, 2))
+    add("ReduceFusion", image, [1, 2], grid=(0.01234, -20))
+
+
+@model
+def plain_response_norm(b):
+    b.output("LRN", b.input(f32(1, 2, 2, 8)), depth_radius=1, bias=2, beta=0.5)

@@ -27,6 +27,9 @@ class ModelFile:
     """A model's graph and tensors. Opening it copies no weights.
 
     It reads them from `source` when asked, so that must not change while the model is in use.
+
+        model = mstensor.ModelFile("model.ms")
+        print([(each.name, each.shape) for each in model.inputs])
     """
 
     def __init__(self, source: Source) -> None:

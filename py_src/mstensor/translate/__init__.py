@@ -15,6 +15,8 @@ def to_onnx(source: Source) -> bytes:
     """A .ms model, given as a path, bytes or a binary file, as the bytes of an ONNX model.
 
     Its inputs and outputs are the file's. One FormatError lists all that is not supported.
+
+        Path("model.onnx").write_bytes(mstensor.to_onnx("model.ms"))
     """
     model = ModelFile(source)
     graph, inputs, outputs = lower(model, [declared_shape(entry) for entry in model.inputs])

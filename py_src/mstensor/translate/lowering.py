@@ -12,7 +12,7 @@ from ..formats.ms import ModelFile, Node, TensorEntry
 from ..formats.order import running_order
 from ..formats.refusals import naming
 from ..quant_param import QuantParam
-from . import operators, quantised  # noqa: F401
+from . import operators, quantised, spoiled  # noqa: F401
 from .arithmetic import NUMBERED_TYPES, carried, cast, floats
 from .graph import FLOAT, INT32, Graph, Value, checked_dims
 from .registry import OPERATORS, read_attributes
@@ -204,6 +204,8 @@ class _Lowering:
             problems.append("expected an output")
         for problem in problems:
             self.note(f"{node.type}: {problem}", node)
+        if not problems:
+            spoiled.check_node(node, attributes, self.model.tensors)
         grids = [self.grid(node, self.model.tensors[index]) for index in node.outputs]
         is_quantised = (
             any(grids)
@@ -218,6 +220,7 @@ class _Lowering:
         first, source = inputs[0], self.model.tensors[node.inputs[0]]
         attributes["output_count"] = len(node.outputs)
         attributes["input_format"] = source.format
+        attributes["zero_points"] = ()
         if node.type == "Cast" and isinstance(first, Steps) and not grids[0]:
             # Unlike QuantDTypeCast, it takes the integers at their face value.
             inputs[0] = carried(first.integers(NUMBERED_TYPES.get(source.dtype, INT32)))

@@ -5,69 +5,53 @@ from typing import Any
 
 import numpy as np
 
+from ..dtypes import Array
 from ..errors import FormatError
 from .arithmetic import apply, cast
 from .dims import agree, product
 from .graph import FLOAT, INT32, Value, emit
-from .layout import TO_NCHW, TO_NHWC, reshape, transpose
+from .layout import reshape
 from .operators.activations import activate
-from .steps import UINT8, DynamicSteps, Grid, Operand, Steps, quantise, real
+from .registry import Operator
+from .rounding import Rounding
+from .steps import UINT8, DynamicSteps, Grid, Operand, Steps, real
 
 # They take an input, a weight and a bias.
 WEIGHTED = ("Conv2DFusion", "Conv2dTransposeFusion", "FullConnection", "MatMulFusion")
-# Floats are faster for a matrix of fewer rows, and for a convolution with shorter sums.
+# Floats are faster for a matrix of fewer rows.
 _LEAST_ROWS = 4
-_LEAST_TERMS = 48
 
 
-def weighted_inputs(
-    name: str,
+def static_product(
+    op: Operator,
     x: Steps,
     weight: Steps,
     biases: Sequence[Operand],
     attributes: Mapping[str, Any],
-    has_grid: bool,
-) -> list[Value]:
-    """Real values, in a form that has the engine compute on integers where that pays."""
-    scaled = weight.grid._replace(scale=np.asarray(weight.grid.scale * x.grid.scale))
-    biases = [_bias(each, scaled) for each in biases]
-    counted = [each for each in biases if isinstance(each, Steps)]
-    if not (has_grid and len(counted) == len(biases) and _pays(name, x, weight, attributes)):
-        # The weight takes over the input's scale, which saves a pass over the input.
-        unscaled = Steps(x.stored, x.grid._replace(scale=np.ones((), FLOAT)))
-        return [real(each) for each in (unscaled, Steps(weight.stored, scaled), *biases)]
-    if name == "Conv2DFusion":
-        pair = [transpose(each.transposed(TO_NCHW).fusable(), TO_NHWC) for each in (x, weight)]
-    else:
-        pair = [x.fusable(), weight.fusable()]
-    return pair + [each.fusable() for each in counted]
-
-
-def pointwise(
-    x: Steps, weight: Steps, biases: Sequence[Operand], attributes: Mapping[str, Any], grid: Grid
+    grid: Grid,
+    keeps_negatives: bool,
 ) -> Steps | None:
-    """A convolution that only mixes channels; None for any other.
-
-    The engine's QLinearConv would round element by element, and change the layout there and back.
-    """
-    settings = (attributes["group"], attributes["stride"], weight.stored.shape[1:-1])
-    offsets = [each for bias in biases if isinstance(each := _bias(bias, weight.grid), Steps)]
-    is_plain = weight.grid.axis in (None, 0) and not np.ptp(weight.grid.zero)
-    if settings != (1, (1, 1), (1, 1)) or any(attributes["pad_list"]):
+    """On integer sums, as a device computes it; None for a product that no device runs so."""
+    bias, graph = _counted_bias(biases), x.stored.graph
+    axis = _channel_axis(op.name, weight.stored, attributes)
+    if bias is None or axis is None or weight.grid.axis not in (None, axis):
         return None
-    if not (is_plain and weight.stored.data is not None and len(offsets) == len(biases)):
-        return None
-    image, kernel = (transpose(each.stored, TO_NCHW) for each in (x, weight))
-    agree([image.shape[1], kernel.shape[1]], "the channels of the input and the weight")
-    channels = len(weight.stored.data)
-    zeros = [image.graph.constant(np.array(each.grid.zero.flat[0], UINT8)) for each in (x, weight)]
-    dims = (image.shape[0], channels, *image.shape[2:])
-    sums = cast(emit("ConvInteger", [image, kernel, *zeros], dims, dtype=INT32), FLOAT)
-    for each in offsets:
-        sums = apply("Add", sums, cast(reshape(each.stored, [channels, 1, 1]), FLOAT))
-    step = np.full(channels, grid.scale / (weight.grid.scale * x.grid.scale))
-    stored = quantise(sums, Grid(step, np.full(channels, grid.zero), axis=1)).stored
-    return Steps(transpose(stored, TO_NHWC), grid)
+    channels = weight.stored.shape[axis]
+    if biases:
+        agree([bias.size, channels], "the counts of biases and channels")
+    multiplier = np.asarray(x.grid.scale * weight.grid.scale, np.float64) / grid.scale
+    rounding = Rounding.of(multiplier, keeps_negatives)
+    if _integers_pay(op.name, x, weight, attributes):
+        zeros = [graph.constant(np.array(each.grid.zero.flat[0], UINT8)) for each in (x, weight)]
+        settings = {**attributes, "zero_points": zeros, "has_bias": False}
+        (sums,) = op.run([x.stored, weight.stored], settings)
+        return rounding.of_sums(cast(real(sums), FLOAT), bias, grid)
+    # The weight and the bias take over the gain, which saves a pass over the result.
+    scaled = Steps(weight.stored, weight.grid._replace(scale=np.asarray(rounding.gain)))
+    offset = np.asarray((bias + rounding.nudge) * rounding.gain, FLOAT)
+    inputs = [x.counted(), scaled.real(), graph.constant(np.full(channels or 1, offset))]
+    (y,) = op.run(inputs, attributes)
+    return rounding.of_scaled(real(y), grid)
 
 
 def dynamic_product(
@@ -76,7 +60,7 @@ def dynamic_product(
     """A dynamically quantised input times a matrix, on integers; None for any other product."""
     if weight.stored.rank != 2 or attributes["transpose_a"]:
         return None
-    if not (x.stored.dims and _has_many_rows(x.stored)):
+    if not _has_many_rows(x.stored):
         return None
     weight = weight.transposed((1, 0) if attributes["transpose_b"] else (0, 1))
     matrix, (scale, zero, axis), graph = weight.stored, weight.grid, weight.stored.graph
@@ -98,26 +82,36 @@ def dynamic_product(
     return activate(apply("Add", y, offset), attributes["activation_type"])
 
 
-def _bias(bias: Operand, grid: Grid) -> Operand:
+def _counted_bias(biases: Sequence[Operand]) -> Array | None:
     """A device adds an int32 bias to the sums as it is, whatever scale it claims."""
-    stored = bias.stored if isinstance(bias, Steps) else bias
-    if not isinstance(stored, Value) or stored.dtype != INT32:
-        return real(bias)
-    stored = reshape(stored, [-1])
-    if grid.axis is not None:
-        agree([stored.shape[0], grid.scale.size], "the counts of biases and the weight's scales")
-    return Steps(stored, Grid(grid.scale, 0 * grid.zero, None if grid.axis is None else 0))
+    if not biases:
+        return np.zeros(())
+    stored = biases[0] if isinstance(biases[0], Value) else biases[0].stored
+    return stored.data.reshape(-1) if stored.data is not None and stored.dtype == INT32 else None
 
 
-def _pays(name: str, x: Steps, weight: Steps, attributes: Mapping[str, Any]) -> bool:
+def _channel_axis(name: str, weight: Value, attributes: Mapping[str, Any]) -> int | None:
+    """The weight's axis that becomes the result's last, if one does."""
+    if weight.rank < 2:
+        return None
+    if name == "MatMulFusion":
+        return weight.rank - (2 if attributes["transpose_b"] else 1)
+    if name != "Conv2dTransposeFusion":
+        return 0
+    if attributes["group"] == 1:
+        return weight.rank - 1
+    return 0 if (attributes["group"], 1) == (weight.shape[0], weight.shape[-1]) else None
+
+
+def _integers_pay(name: str, x: Steps, weight: Steps, attributes: Mapping[str, Any]) -> bool:
     """The engine has no fast integer kernel for groups, and none for differing zero points."""
     if name == "Conv2dTransposeFusion" or np.ptp(weight.grid.zero):
         return False
-    if name != "Conv2DFusion":
-        return _has_many_rows(x.stored)
-    return attributes["group"] == 1 and (product(weight.stored.shape[1:]) or 0) >= _LEAST_TERMS
+    return attributes["group"] == 1 if name == "Conv2DFusion" else _has_many_rows(x.stored)
 
 
 def _has_many_rows(x: Value) -> bool:
-    rows = product(x.dims[:-1]) if x.dims else None
+    if not x.dims:
+        return False
+    rows = product(x.dims[:-1])
     return rows is None or rows >= _LEAST_ROWS

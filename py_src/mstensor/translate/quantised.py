@@ -1,15 +1,16 @@
 """Runs the operators, which are written for real values, on quantised tensors.
 
-Inputs are dequantised and results quantised again. The engine knows that pattern, and runs what it
-can of it on the integers.
+Products and averages have ways of their own. Elsewhere inputs are dequantised and results quantised
+again: the engine knows that pattern, and runs what it can of it on the integers.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from . import averages
 from .graph import FLOAT, Value
-from .products import WEIGHTED, dynamic_product, pointwise, weighted_inputs
+from .products import WEIGHTED, dynamic_product, static_product
 from .registry import Operator
 from .steps import DynamicSteps, Grid, Operand, Steps, clamp, quantise, real
 
@@ -34,7 +35,7 @@ def run(
         # A device's integer Resize has no such mode.
         attributes = {**attributes, "coordinate_transform_mode": "asymmetric"}
     results = []
-    for y, own in zip(_results(op, inputs, attributes, grid), grids, strict=False):
+    for y, own in zip(_results(op, inputs, attributes, grid, bool(bounds)), grids, strict=False):
         if own and isinstance(y, Value) and y.dtype == FLOAT:
             y = quantise(y, own)
         results.append(clamp(y, *bounds) if bounds and isinstance(y, Steps) else y)
@@ -42,7 +43,11 @@ def run(
 
 
 def _results(
-    op: Operator, inputs: Sequence[Operand], attributes: Mapping[str, Any], grid: Grid | None
+    op: Operator,
+    inputs: Sequence[Operand],
+    attributes: Mapping[str, Any],
+    grid: Grid | None,
+    is_clamped: bool,
 ) -> Sequence[Operand]:
     match inputs:
         case [Steps() as x] if grid and op.name == "QuantDTypeCast":
@@ -53,16 +58,16 @@ def _results(
             if y := dynamic_product(dynamic, weight, biases, attributes):
                 return [y]
         case [Steps() as x, Steps() as weight, *biases] if (
-            op.name in WEIGHTED and x.grid.axis is None
+            grid and op.name in WEIGHTED and x.grid.axis is None
         ):
-            if (
-                grid
-                and op.name == "Conv2DFusion"
-                and (mixed := pointwise(x, weight, biases, attributes, grid))
-            ):
-                return [mixed]
-            values = weighted_inputs(op.name, x, weight, biases, attributes, grid is not None)
-            return op.run(values, attributes)
+            signed = bool(grid.zero) and not is_clamped
+            if steps := static_product(op, x, weight, biases, attributes, grid, signed):
+                return [steps]
+        case [Steps() as x] if grid and op.name == "AvgPoolFusion":
+            return [averages.pool(op, x, attributes, grid)]
+        case [Steps() as x, Value() as axes] if grid and op.name == "ReduceFusion":
+            if steps := averages.mean_of_planes(op, x, axes, attributes, grid):
+                return [steps]
     if not grid or op.name in WEIGHTED:
         return op.run([real(each) for each in inputs], attributes)
     return op.run([_fusable(each, op.name in _BINARY) for each in inputs], attributes)

@@ -43,8 +43,9 @@ def operator(name: str, /, **fields: Field) -> Callable[[Translator], Translator
     """Declare an operator by its name in the schema, with its attributes in slot order.
 
     The function takes the node's inputs by position, and by keyword the attributes that it uses
-    and, if it asks, `output_count` and the first input's `input_format`. It raises FormatError for
-    what it cannot translate.
+    and, if it asks, `output_count` and the first input's `input_format`. One that asks for
+    `zero_points` and is given two gets uint8 operands, and returns their int32 sums. It raises
+    FormatError for what it cannot translate.
     """
 
     def register(translate: Translator) -> Translator:
@@ -147,13 +148,14 @@ def only(field: Field, *accepted: object) -> Field:
     return read
 
 
-def choice(*members: str) -> Field:
-    """An enum of one byte whose members count from 0, read as the member's name."""
+def choice(*members: str, **numbered: int) -> Field:
+    """An enum of one byte whose `members` count from 0, read as the member's name."""
+    names = dict(enumerate(members)) | {number: name for name, number in numbered.items()}
 
     def read(table: Table, slot: int) -> object:
         number: int = table.scalar(slot, "b")
-        if not 0 <= number < len(members):
+        if number not in names:
             raise FormatError(f"has the unknown value {number}")
-        return members[number]
+        return names[number]
 
     return read

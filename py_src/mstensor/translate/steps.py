@@ -18,6 +18,8 @@ from .layout import transpose
 UINT8: DType = np.dtype("uint8")
 # What is added to each type's integers to hold them as uint8.
 OFFSETS: dict[int, int] = {DataType.NUMBER_TYPE_INT8: 128, DataType.NUMBER_TYPE_UINT8: 0}
+# As a scale, this makes ties round away from zero, as on a device, and not to even.
+TIES_AWAY = 1 - 2**-24
 
 
 class Grid(NamedTuple):
@@ -47,6 +49,10 @@ class Steps(NamedTuple):
             if (term != neutral).any():
                 x = apply(op, x, x.graph.constant(term.astype(FLOAT).reshape(shape)))
         return x
+
+    def counted(self) -> Value:
+        """The count of steps from the zero point, as floats."""
+        return Steps(self.stored, self.grid._replace(scale=np.ones((), FLOAT))).real()
 
     def fusable(self) -> Value:
         """The real values in the form that lets the engine run their reader on the integers."""
@@ -112,7 +118,9 @@ def from_integers(x: Value, grid: Grid) -> Steps:
 def quantise(x: Value, grid: Grid) -> Steps:
     """The nearest steps. Ties go to the even one."""
     if x.transposed:
-        return quantise(x.transposed[0], grid).transposed(x.transposed[1])
+        stored, order = x.transposed
+        axis = None if grid.axis is None else order[grid.axis]
+        return quantise(stored, grid._replace(axis=axis)).transposed(order)
     inputs = [x, x.graph.constant(grid.scale), x.graph.constant(grid.zero.astype(UINT8))]
     if grid.axis is None:
         return Steps(emit("QuantizeLinear", inputs, x.dims, dtype=UINT8), grid)
@@ -122,8 +130,7 @@ def quantise(x: Value, grid: Grid) -> Steps:
 def quantise_input(x: Value, grid: Grid) -> Steps:
     """With ties away from zero, as on a device: pixels scaled to -1 to 1 can all be ties."""
     signed = apply("Add", apply("Mul", x, float(1 / grid.scale)), float(grid.zero - 128))
-    just_below_one = np.array(1 - 2**-24, FLOAT)
-    return Steps(quantise(signed, Grid(just_below_one, np.array(128))).stored, grid)
+    return Steps(quantise(signed, Grid(np.array(TIES_AWAY, FLOAT), np.array(128))).stored, grid)
 
 
 def clamp(x: Steps, low: float, high: float) -> Steps:

@@ -30,6 +30,18 @@ SCATTERED[0, [2, 0], [0, 1]] = GAIN[0, :2]
         ("SliceFusion", [[1], [2]], {"axes": [2]}, X[..., 1:3]),
         ("StridedSlice", [[0], [0], [-1]], {"begin_mask": 1, "end_mask": 1}, X[::-1]),
         ("Activation", [], {"activation_type": 8}, X / (1 + abs(X))),
+        (
+            "Activation",
+            [],
+            {"activation_type": 27, "alpha": 2},
+            np.where(X > 0, X, 2 * np.expm1(X / 2)),
+        ),
+        (
+            "Activation",
+            [],
+            {"activation_type": 13, "alpha": 0.2, "beta": 0.4},
+            (X / 5 + 0.4).clip(0, 1),
+        ),
         ("Elu", [], {"alpha": 0.5}, np.where(X > 0, X, np.expm1(X) / 2)),
         ("LeakyRelu", [], {"negative_slope": 0.25}, np.maximum(X, X / 4)),
         ("Clip", [], {"min": -1, "max": 0.5}, X.clip(-1, 0.5)),

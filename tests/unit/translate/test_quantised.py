@@ -1,4 +1,4 @@
-"""Quantised nodes that no recording has, against their definition in NumPy."""
+"""Quantised nodes: to the step against a recording, and against NumPy where there is none."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ import pytest
 from mstensor import FormatError, to_onnx
 from tests.ms_builder import Builder
 from tests.oracles.built_models import RELU, RELU6, conv, i32
+from tests.paths import DATA
 from tests.unit.translate.running import run
 
 INPUT, OUTPUT = (0.05, 7), (0.11, -20)
@@ -32,6 +33,14 @@ def result(b, op, *inputs, grid=OUTPUT, dtype="int8", **attributes):
     (found,) = run(to_onnx(b.to_bytes()), b.feeds)
     assert found.dtype == dtype
     return found
+
+
+@pytest.mark.parametrize("name", ["more_ops/fixed_point", "quantised/twin_int8"])
+def test_rounding_is_the_runtimes_to_the_step(name):
+    recorded = np.load(DATA / f"{name}.npz")
+    inputs = [recorded[key] for key in recorded if ".in" in key]
+    for index, found in enumerate(run(to_onnx(DATA / f"{name}.ms"), inputs)):
+        np.testing.assert_allclose(found, recorded[f"run0.out{index}"], 1e-6, err_msg=str(index))
 
 
 @pytest.mark.parametrize("zeros", [[0] * 4, [-9] * 4, [1, 2, 3, 4]], ids=str)
@@ -108,3 +117,18 @@ def test_an_unusable_grid_is_refused(params, dtype, words):
     )
     with pytest.raises(FormatError, match=f"tensor 'y': .*{words}"):
         to_onnx(b.to_bytes())
+
+
+@pytest.mark.parametrize(
+    ("op", "others", "grid", "attributes", "words"),
+    [
+        ("Minimum", [np.int8([3])], INPUT, {}, "lost its quant params"),
+        ("Stack", [], (0.05, 7 - 128), {}, "moved its zero point"),
+        ("Activation", [], (1 / 256, -128), {"activation_type": 18}, "range of its sigmoid"),
+    ],
+)
+def test_what_the_converter_spoils_is_refused(op, others, grid, attributes, words):
+    b = Builder()
+    x, y = on_grid(b.input(integers(5)), INPUT), on_grid(b.tensor("y", "int8"), grid)
+    with pytest.raises(FormatError, match=f"{op}: .*{words}.*stays in floats"):
+        to_onnx(b.output(op, x, *others, outputs=[y], **attributes).to_bytes())

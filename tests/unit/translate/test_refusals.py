@@ -32,7 +32,7 @@ def test_one_error_lists_problems_that_follow_each_other():
         "'AudioSpectrogram-0', 'AudioSpectrogram-1')",
         "- Activation: activation_type is 'SELU', expected one of 'RELU', 'RELU6', 'SIGMOID', "
         "'TANH', 'SOFTPLUS', 'SOFTSIGN', 'HSIGMOID', 'HSWISH', 'SWISH', 'ELU', 'LEAKY_RELU', "
-        "'HARD_TANH', 'GELU' (node 'Activation-2')",
+        "'HARD_TANH', 'GELU', 'CELU' (node 'Activation-2')",
         "- Activation: unknown attribute in slot 9 (node 'Activation-2')",
         "- ExpFusion: base is 2.0, expected -1 (node 'ExpFusion-3')",
         "- ExpFusion: shift is 1.0, expected 0 (node 'ExpFusion-3')",

@@ -16,6 +16,7 @@ _TYPES = choice(
     *("NO_ACTIVATION", "RELU", "SIGMOID", "RELU6", "ELU", "LEAKY_RELU", "ABS", "RELU1"),
     *("SOFTSIGN", "SOFTPLUS", "TANH", "SELU", "HSWISH", "HSIGMOID", "THRESHOLDRELU", "LINEAR"),
     *("HARD_TANH", "SIGN", "SWISH", "GELU", "FAST_GELU"),
+    CELU=27,
 )
 FUSED = only(_TYPES, "NO_ACTIVATION", "RELU", "RELU6")
 
@@ -60,11 +61,12 @@ def activate(x: Value, fused: str) -> Value:
 
 @operator(
     "Activation",
-    activation_type=only(_TYPES, *_PLAIN, "ELU", "LEAKY_RELU", "HARD_TANH", "GELU"),
+    activation_type=only(_TYPES, *_PLAIN, "ELU", "LEAKY_RELU", "HARD_TANH", "GELU", "CELU"),
     alpha=real(),
     min_val=real(),
     max_val=real(),
     approximate=flag(),
+    beta=real(),
 )
 def activation(
     x: Value,
@@ -74,12 +76,18 @@ def activation(
     min_val: float,
     max_val: float,
     approximate: bool,
+    beta: float,
 ) -> Value:
     if activation_type not in ("RELU", "RELU6"):
         floats(x)
     match activation_type:
         case "ELU":
             return apply("Elu", x, alpha=alpha)
+        case "CELU":
+            return apply("Mul", apply("Elu", apply("Div", x, alpha)), alpha)
+        # Only converters that store a beta mean their alpha.
+        case "HSIGMOID" if beta:
+            return apply("HardSigmoid", x, alpha=alpha, beta=beta)
         case "LEAKY_RELU":
             return apply("LeakyRelu", x, alpha=alpha)
         case "HARD_TANH":

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...errors import FormatError
-from ..arithmetic import apply, floats
+from ..arithmetic import apply, floats, scalar
 from ..dims import agree
-from ..graph import Value, emit
+from ..graph import FLOAT, INT32, Value, emit
 from ..layout import TO_NCHW, TO_NHWC, reshape, transpose
 from ..registry import ignored, integer, integers, operator
 from .activations import FUSED, activate
@@ -22,7 +22,7 @@ from .windows import (
 
 def _weight(weight: Value, kernel_size: Sequence[int], group: int) -> tuple[Value, list[int]]:
     """The weight as ONNX has it, and its shape."""
-    weight = transpose(floats(weight), TO_NCHW)
+    weight = transpose(weight, TO_NCHW)
     shape = [length for length in weight.shape if length]
     if len(shape) != 4:
         raise FormatError(f"expected a weight of fixed shape, got {list(weight.shape)}")
@@ -63,8 +63,11 @@ def convolution(
     pad_list: Sequence[int],
     group: int,
     activation_type: str,
+    zero_points: Sequence[Value],
 ) -> Value:
-    x = transpose(floats(x), TO_NCHW)
+    if not zero_points:
+        x, weight = floats(x), floats(weight)
+    x = transpose(x, TO_NCHW)
     # A group of 0 stands for depthwise.
     group = group or weight.shape[weight.axis(0)] or 0
     weight, (channels, depth, *kernel) = _weight(weight, kernel_size, group)
@@ -80,10 +83,13 @@ def convolution(
     if any(slide.windows is not None and slide.windows < 1 for slide in slides):
         raise FormatError(f"a kernel of {kernel} does not fit an input of {list(x.shape[2:])}")
     pads = fixed_pads(slides)
+    if not pads:
+        x = pad_explicitly(x, slides, zero_points[0] if zero_points else scalar(x, 0))
     y = emit(
-        "Conv",
-        [x if pads else pad_explicitly(x, slides, 0), weight, *_bias(bias, channels)],
+        "ConvInteger" if zero_points else "Conv",
+        [x, weight, *(zero_points or _bias(bias, channels))],
         (x.shape[0], channels, *(slide.windows for slide in slides)),
+        dtype=INT32 if zero_points else FLOAT,
         pads=pads or (0, 0, 0, 0),
         strides=strides,
         dilations=dilations,
@@ -123,7 +129,7 @@ def transposed_convolution(
     output_paddings: Sequence[int],
 ) -> Value:
     x = transpose(floats(x), TO_NCHW)
-    weight, (depth, group_channels, *kernel) = _weight(weight, kernel_size, group)
+    weight, (depth, group_channels, *kernel) = _weight(floats(weight), kernel_size, group)
     agree([x.shape[1], depth], "the channels of the input and the weight")
     strides, dilations = pair(stride, "stride"), pair(dilation, "dilation")
     extras = pair(output_paddings or (0, 0), "output_paddings", least=0)

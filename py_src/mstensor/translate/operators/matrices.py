@@ -1,9 +1,11 @@
 """Matrix products, and scales and biases along an axis."""
 
+from collections.abc import Sequence
+
 from ...errors import FormatError
 from ..arithmetic import apply, floats, numbers, unify
 from ..dims import agree, broadcast, product
-from ..graph import Value, emit
+from ..graph import INT32, Value, emit
 from ..layout import regroup, reshape, transpose, unsqueeze
 from ..registry import flag, ignored, integer, operator
 from ..vectors import join, size_of
@@ -17,10 +19,17 @@ def _swap_last_axes(x: Value) -> Value:
 
 
 def _multiply(
-    a: Value, b: Value, bias: Value | None, transpose_a: bool, transpose_b: bool
+    a: Value,
+    b: Value,
+    bias: Value | None,
+    transpose_a: bool,
+    transpose_b: bool,
+    zero_points: Sequence[Value],
 ) -> Value:
-    left = _swap_last_axes(floats(a)) if transpose_a else floats(a)
-    right = _swap_last_axes(floats(b)) if transpose_b else floats(b)
+    if not zero_points:
+        a, b = floats(a), floats(b)
+    left = _swap_last_axes(a) if transpose_a else a
+    right = _swap_last_axes(b) if transpose_b else b
     biases = [] if bias is None else [reshape(floats(bias), [-1])]
     if left.dims is None:
         return _with_bias(emit("MatMul", [left, right], None), biases)
@@ -30,6 +39,8 @@ def _multiply(
     dims = (*broadcast([left.shape[:-2], right.shape[:-2]]), *left.shape[-2:-1], *columns)
     for each in biases:
         agree([each.shape[0], product(columns)], "the lengths of the bias and the result's rows")
+    if zero_points:
+        return emit("MatMulInteger", [left, right, *zero_points], dims, dtype=INT32)
     if a.rank == b.rank == 2:
         return emit("Gemm", [a, b, *biases], dims, transA=transpose_a, transB=transpose_b)
     return _with_bias(emit("MatMul", [left, right], dims), biases)
@@ -48,8 +59,9 @@ def matmul(
     transpose_a: bool,
     transpose_b: bool,
     activation_type: str,
+    zero_points: Sequence[Value],
 ) -> Value:
-    return activate(_multiply(a, b, bias, transpose_a, transpose_b), activation_type)
+    return activate(_multiply(a, b, bias, transpose_a, transpose_b, zero_points), activation_type)
 
 
 @operator("FullConnection", has_bias=flag(), use_axis=flag(), axis=integer(), activation_type=FUSED)
@@ -62,6 +74,7 @@ def full_connection(
     use_axis: bool,
     axis: int,
     activation_type: str,
+    zero_points: Sequence[Value],
 ) -> Value:
     if weight.rank != 2 or not weight.shape[1]:
         raise FormatError(f"expected a weight of shape [out, in], got {list(weight.shape)}")
@@ -76,7 +89,7 @@ def full_connection(
         rows = x
     else:
         rows = reshape(x, [-1, weight.shape[1]])
-    return activate(_multiply(rows, weight, bias, False, True), activation_type)
+    return activate(_multiply(rows, weight, bias, False, True, zero_points), activation_type)
 
 
 def _along(x: Value, parameter: Value, axis: int) -> Value:

@@ -117,6 +117,9 @@ def layer_norm(
 def local_response_norm(
     x: Value, *, depth_radius: int, bias: float, alpha: float, beta: float
 ) -> Value:
+    if depth_radius >= 0 and 0 in (alpha, beta):
+        # The converter stores these for ONNX's defaults, and the engine refuses them.
+        return apply("Div", floats(x), apply("Pow", scalar(x, bias), beta))
     if not (depth_radius >= 0 and alpha > 0 and beta > 0):
         raise FormatError(
             f"expected depth_radius from 0 up and positive alpha and beta, "

@@ -94,10 +94,11 @@ def _pool(op: str, x: Value, slides: Sequence[Slide]) -> Value:
     if pads and all(pad < slide.extent for pad, slide in zip(pads, [*slides] * 2, strict=True)):
         return run(x, pads)
     if op == "MaxPool":
-        return run(pad_explicitly(x, slides, float(np.finfo(FLOAT).min)))
+        return run(pad_explicitly(x, slides, scalar(x, float(np.finfo(FLOAT).min))))
     if None not in x.shape[2:]:
         raise FormatError("a window lies wholly in the padding, so it has no average")
     # Divide by the share of each window that is not padding.
     plane = join([x.graph.integers([1, 1]), size_of(x, 2, 3)])
     ones = emit("Expand", [scalar(x, 1), plane], (1, 1, *x.shape[2:]))
-    return apply("Div", run(pad_explicitly(x, slides, 0)), run(pad_explicitly(ones, slides, 0)))
+    sums, shares = (run(pad_explicitly(each, slides, scalar(x, 0))) for each in (x, ones))
+    return apply("Div", sums, shares)

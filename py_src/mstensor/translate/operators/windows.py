@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import FormatError
-from ..arithmetic import apply, scalar
+from ..arithmetic import apply
 from ..graph import Value, emit
 from ..registry import choice
 from ..vectors import join, size_of
@@ -55,7 +55,7 @@ def fixed_pads(slides: Sequence[Slide]) -> tuple[int, ...] | None:
     return None if None in pads else tuple(pad or 0 for pad in pads)
 
 
-def pad_explicitly(x: Value, slides: Sequence[Slide], fill: float) -> Value:
+def pad_explicitly(x: Value, slides: Sequence[Slide], fill: Value) -> Value:
     """Pad with a node of its own, for what the engine's operators cannot pad themselves."""
     befores, afters = [], []
     for axis, slide in enumerate(slides, start=2):
@@ -69,4 +69,4 @@ def pad_explicitly(x: Value, slides: Sequence[Slide], fill: float) -> Value:
             afters.append(x.graph.integers([slide.after]))
     untouched = x.graph.integers([0, 0])
     pads = join([untouched, *befores, untouched, *afters])
-    return emit("Pad", [x, pads, scalar(x, fill)], (*x.shape[:2], None, None))
+    return emit("Pad", [x, pads, fill], (*x.shape[:2], None, None))
