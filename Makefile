@@ -8,7 +8,7 @@ PYTHON := .venv/bin/python
 NODE_BIN := node_modules/.bin
 STAMPS := build/stamps
 BUNDLES := $(addprefix build/python/,stdlib numpy mstensor translator micropip)
-PYTEST = $(PYTHON) -m pytest $(if $(ONLY),-k "$(ONLY)",-n 2 --dist loadfile)
+PYTEST = $(PYTHON) -m pytest $(if $(ONLY),-k "$(ONLY)",-n 2 --dist loadfile --no-loadscope-reorder)
 QUICK_TESTS := tests/unit tests/e2e/test_tensor.py tests/e2e/test_calls.py
 
 demo: build
@@ -53,7 +53,7 @@ $(STAMPS)/node-tools: INPUTS = package-lock.json
 $(STAMPS)/wheels: INPUTS = requirements/wasm.txt
 $(STAMPS)/bundler: INPUTS = scripts/bundle_python.py
 $(STAMPS)/py_src: INPUTS = py_src pyproject.toml package.json README.md
-$(STAMPS)/js: INPUTS = js tsconfig.json scripts/build.mjs
+$(STAMPS)/js: INPUTS = js tsconfig.json $(wildcard scripts/*.mjs)
 $(STAMPS)/licenses: INPUTS = LICENSE NOTICE licenses scripts/collect_licenses.py
 $(STAMPS)/%: FORCE
 	@scripts/stamp.sh $@ $(INPUTS)

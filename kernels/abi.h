@@ -50,6 +50,12 @@ typedef struct {
   Object *items[];
 } Tuple;
 
+typedef struct {
+  Object head;
+  intptr_t size;
+  Object **items;
+} List;
+
 // Places in PyNumberMethods and PyMappingMethods.
 enum { NB_ADD, NB_SUBTRACT, NB_MULTIPLY, NB_REMAINDER, NB_POWER = 5 };
 enum { NB_LSHIFT = 11, NB_FLOOR_DIVIDE = 29, NB_TRUE_DIVIDE = 30 };
@@ -61,7 +67,8 @@ struct TypeObject {
   void **number_slots, **sequence_slots, **mapping_slots;
 };
 
-extern TypeObject PyTuple_Type, PyFloat_Type, PyCFunction_Type;
+extern TypeObject PyTuple_Type, PyList_Type, PyLong_Type, PyUnicode_Type, PyFloat_Type,
+    PyCFunction_Type;
 extern Object _Py_NoneStruct, _Py_NotImplementedStruct, *PyExc_TypeError, *PyExc_IndexError;
 #define NONE (&_Py_NoneStruct)
 #define NOT_IMPLEMENTED (&_Py_NotImplementedStruct)
@@ -78,6 +85,7 @@ int PyDict_SetItemString(Object *, const char *key, Object *value);
 Object *PyLong_FromVoidPtr(void *);
 void *PyLong_AsVoidPtr(Object *);
 long PyLong_AsLong(Object *);
+long PyLong_AsLongAndOverflow(Object *, int *overflow);
 double PyFloat_AsDouble(Object *);
 double PyComplex_RealAsDouble(Object *);
 double PyComplex_ImagAsDouble(Object *);
@@ -104,7 +112,8 @@ typedef enum {
   NPY_ULONGLONG,
   NPY_FLOAT,
   NPY_DOUBLE,
-  NPY_CFLOAT = 14,
+  NPY_LONGDOUBLE,
+  NPY_CFLOAT,
   NPY_CDOUBLE,
   NPY_HALF = 23,
 } TypeNumber;
@@ -162,8 +171,8 @@ typedef struct {
   uint64_t flags;
 } MethodContext;
 
-typedef int CastFunction(MethodContext *, char *const *data, const intptr_t *count,
-                         const intptr_t *steps, void *extra);
+typedef int MethodLoop(MethodContext *, char *const *data, const intptr_t *count,
+                       const intptr_t *steps, void *extra);
 
 // NumPy's tables of functions.
 
@@ -190,8 +199,10 @@ static inline int as_public_errors(int faults) { return (faults & INVALID) << 3 
 typedef struct ArrayMethod {
   Object head;
   void *before[10];
-  CastFunction *strided_loop, *contiguous_loop;
-  void *between[15];
+  MethodLoop *strided_loop, *contiguous_loop;
+  void *unaligned_loops[2];
+  MethodLoop *indexed_loop;
+  void *between[12];
   LoopFunction *ufunc_loop;
   Loop *ufunc_data;
 } ArrayMethod;

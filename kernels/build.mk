@@ -1,5 +1,5 @@
-# The SIMD kernels: one side module for Pyodide. Zig's cache keeps unchanged files from recompiling.
-.PHONY: lint-kernels
+# The SIMD kernels: one side module for Pyodide. Zig's cache spares unchanged files.
+.PHONY: lint-kernels numpy-tests
 
 KERNEL_SOURCES := $(sort $(wildcard kernels/*.c kernels/*/*.c kernels/*/*.cpp))
 KERNEL_HEADERS := $(wildcard kernels/*.h kernels/*/*.h)
@@ -39,3 +39,6 @@ build/python/mstensor: build/kernels/_simd.so
 
 lint-kernels: .venv/.dev
 	.venv/bin/clang-format --dry-run -Werror $(KERNEL_SOURCES) $(KERNEL_HEADERS)
+
+numpy-tests: build/kernels/_simd.so build/wheels/.fetched node_modules/.installed .venv/.dev
+	$(PYTHON) -m tests.numpy_suite $(ONLY)

@@ -13,6 +13,7 @@ INLINE int specials_in_reals(int size, const char *data, intptr_t count, intptr_
       Vector odd = ZEROS;
       UNROLLED for (int i = 0; i < 4; i++) odd |= unless_finite(size, load(data + i * 16));
       if (!any(odd)) continue;
+      if (any(nans)) break;
     }
     taken = count < lanes ? 1 : lanes;
     Vector v = load_strided(size, data, count < lanes ? 0 : step);
@@ -32,10 +33,21 @@ static int specials_in_halves(const char *data, intptr_t count, intptr_t step) {
   return found;
 }
 
+static int specials_in_quads(const char *data, intptr_t count, intptr_t step) {
+  const unsigned __int128 infinity = (unsigned __int128)0xfffe << 112;
+  int found = 0;
+  ROLLED for (; count > 0; count--, data += step) {
+    unsigned __int128 magnitude = *(const unsigned __int128 *)data << 1;
+    if (magnitude >= infinity) found |= magnitude == infinity ? HAS_INFINITY : HAS_NAN;
+  }
+  return found;
+}
+
 int specials_in(int type, const char *data, intptr_t count, intptr_t step) {
   if (type == NPY_FLOAT) return specials_in_reals(4, data, count, step);
   if (type == NPY_DOUBLE) return specials_in_reals(8, data, count, step);
   if (type == NPY_HALF) return specials_in_halves(data, count, step);
+  if (type == NPY_LONGDOUBLE) return specials_in_quads(data, count, step);
   if (type != NPY_CFLOAT && type != NPY_CDOUBLE) return 0;
   int part = type == NPY_CFLOAT ? NPY_FLOAT : NPY_DOUBLE, size = size_of(part);
   if (step == 2 * size) return specials_in(part, data, 2 * count, size);

@@ -52,6 +52,14 @@ INLINE bool is_reduction(char **args, const intptr_t *steps) {
   return args[0] == args[2] && steps[0] == 0 && steps[2] == 0;
 }
 
+// In a reduction or an accumulation, each result is the next first input.
+INLINE bool is_carried(char **args, const intptr_t *steps) {
+  return steps[0] == steps[2] && args[0] + steps[2] == args[2];
+}
+
+// NumPy's default integer, or its equal.
+INLINE bool is_long(int type) { return type == NPY_LONG || type == NPY_INT; }
+
 INLINE int size_of(int type) {
   switch (type) {
   case NPY_BOOL ... NPY_UBYTE:
@@ -63,6 +71,7 @@ INLINE int size_of(int type) {
   case NPY_INT ... NPY_ULONG:
   case NPY_FLOAT:
     return 4;
+  case NPY_LONGDOUBLE:
   case NPY_CDOUBLE:
     return 16;
   default:

@@ -85,6 +85,13 @@ static Object *replace_loop(Object *module UNUSED, Object *args) {
   return PyLong_FromVoidPtr(kept);
 }
 
+static Object *replace_indexed_loop(Object *module UNUSED, Object *args) {
+  ArrayMethod *method;
+  MethodLoop *ours;
+  if (!PyArg_ParseTuple(args, "Ok", &method, &ours)) return NULL;
+  return method->indexed_loop ? add_patch(&method->indexed_loop, ours) : NONE;
+}
+
 // A comparison with a Python int takes its loop from the ufunc's list, and gives it no data.
 static Object *replace_listed_loop(Object *module UNUSED, Object *args) {
   Ufunc *ufunc;
@@ -189,6 +196,7 @@ static Object *report_overflow(Object *module UNUSED, Object *args) {
 
 static MethodDef functions[] = {
     FUNCTION(start),
+    FUNCTION(replace_indexed_loop),
     FUNCTION(methods_of),
     FUNCTION(replace_listed_loop),
     FUNCTION(replace_loop),

@@ -15,6 +15,13 @@ enum { VECTOR_BYTES = 16 };
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 
+// V8 builds a constant anew at each use, in four instructions. One that the compiler cannot see
+// through is made before the loop, and kept.
+INLINE Vector kept(Vector constant) {
+  __asm__("" : "+r"(constant));
+  return constant;
+}
+
 // The float32 or float64 form of an instruction.
 #define REAL(size, name, ...)                                                                      \
   ((size) == 4 ? wasm_f32x4_##name(__VA_ARGS__) : wasm_f64x2_##name(__VA_ARGS__))

@@ -2,10 +2,7 @@
 // first, and a tile of c in registers.
 #include "matrix.h"
 
-#ifndef TILE_ROWS
-#define TILE_ROWS 4
-#define TILE_VECTORS 2
-#endif
+enum { TILE_ROWS = 4, TILE_VECTORS = 2 };
 enum { TILE_BYTES = TILE_VECTORS * VECTOR_BYTES, DEPTH = 256, PANELS = 1024 / TILE_BYTES };
 enum { PANEL_BYTES = DEPTH * TILE_BYTES, STRIP_BYTES = DEPTH * TILE_ROWS * 8 };
 _Static_assert(PANELS *PANEL_BYTES + STRIP_BYTES + TILE_ROWS * TILE_BYTES <= SCRATCH_BYTES,
@@ -41,11 +38,13 @@ INLINE void tile(int type, Update update, const char *strip, const char *panel, 
   const int size = size_of(type);
   Vector sums[TILE_ROWS][TILE_VECTORS] = {0};
   const char *end = panel + depth * TILE_BYTES;
-  ROLLED do {
+  _Pragma("clang loop unroll_count(1)") do {
+    Vector b[TILE_VECTORS];
+    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) b[v] = load(panel + v * VECTOR_BYTES);
     UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
       Vector a = load_in_all_lanes(size, strip + row * size);
       UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
-        sums[row][v] = plus(type, sums[row][v], times(type, a, load(panel + v * VECTOR_BYTES)));
+        sums[row][v] = plus(type, sums[row][v], times(type, a, b[v]));
       }
     }
     strip += TILE_ROWS * size, panel += TILE_BYTES;

@@ -109,7 +109,7 @@ static void multiply_complex(int type, Matrix a, Matrix b, Matrix c, intptr_t m,
 // `a`, `b` and `c` are the first of a stack, whose size and steps are the first of the loop's.
 static void multiply_stack(Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k, intptr_t n,
                            LOOP_PARAMETERS) {
-  const int type = loop->types[0];
+  const int type = is_long(loop->types[0]) ? NPY_LONG : loop->types[0];
   if (!m || !k || !n) return run_original(LOOP_ARGUMENTS);
   bool is_ours = type == NPY_FLOAT || type == NPY_DOUBLE || type == NPY_LONG ||
                  (type != NPY_HALF && m >= 8 && k >= 8 && n >= 8);

@@ -30,11 +30,25 @@ static bool is_refused(const Array *array) {
   return true;
 }
 
+static bool lists_refused(const List *list) {
+  for (intptr_t i = 0; i < list->size; i++) {
+    int is_wide = 0;
+    if (list->items[i]->type == &PyLong_Type) PyLong_AsLongAndOverflow(list->items[i], &is_wide);
+    if (is_wide)
+      return !PyErr_Format(PyExc_IndexError, "index %S is out of bounds", list->items[i]);
+  }
+  return false;
+}
+
+INLINE bool is_refused_part(Object *index) {
+  if (index->type == &PyList_Type) return lists_refused((List *)index);
+  return as_array(index) && is_refused((Array *)index);
+}
+
 INLINE bool holds_refused(Object *index) {
-  if (index->type != &PyTuple_Type) return as_array(index) && is_refused((Array *)index);
+  if (index->type != &PyTuple_Type) return is_refused_part(index);
   for (intptr_t i = 0; i < ((Tuple *)index)->size; i++) {
-    Array *array = as_array(((Tuple *)index)->items[i]);
-    if (array && is_refused(array)) return true;
+    if (is_refused_part(((Tuple *)index)->items[i])) return true;
   }
   return false;
 }
@@ -52,6 +66,13 @@ HOOK(hook_setitem, MAPPING_SLOT, MP_ASSIGN_SUBSCRIPT, int, Object *self, Object 
 
 HOOK(hook_take, METHOD, 0, Object *, CALL_PARAMETERS) {
   Array *indices = as_array(argument(0, "indices", args, count, keywords));
-  if (indices && is_refused(indices)) return NULL;
+  Object *mode = argument(3, "mode", args, count, keywords);
+  bool raises = !mode || (mode->type == &PyUnicode_Type && PyUnicode_EqualToUTF8(mode, "raise"));
+  if (indices && raises && is_refused(indices)) return NULL;
   return ((FastCall *)hook_take.original)(CALL_ARGUMENTS);
+}
+
+HOOK(hook_at, METHOD, 0, Object *, Object *self, Object *args) {
+  if (((Tuple *)args)->size > 1 && holds_refused(((Tuple *)args)->items[1])) return NULL;
+  return reported(((Object * (*)(Object *, Object *)) hook_at.original)(self, args), "at");
 }

@@ -81,17 +81,31 @@ METHOD_HOOK(hook_correlate) {
               CALL_ARGUMENTS);
 }
 
+// No sum of products of several arrays exceeds the product of these. Infinite if not worth a look.
+static double sum_of_magnitudes(const Array *array, double size) {
+  const int c_contiguous = 1;
+  if (!is_long(array->descriptor->number) || !(array->flags & c_contiguous) || size > 4096) {
+    return __builtin_inf();
+  }
+  double sum = 1;
+  for (int i = 0; i < size; i++) sum += __builtin_fabs((double)((int32_t *)array->data)[i]);
+  return sum;
+}
+
 // einsum has loops of its own, so only its route can see an integer overflow.
 METHOD_HOOK(hook_einsum) {
   int arrays = 0;
-  double total = 0;
+  double total = 0, bound = 1;
   bool has_longs = false;
   for (intptr_t i = 0; i < count; i++) {
     const Array *array = as_array(args[i]);
+    if (args[i]->type == &PyList_Type) has_longs = true, bound = __builtin_inf();
     if (!array) continue;
-    arrays++, total += size_of_array(array), has_longs |= array->descriptor->number == NPY_LONG;
+    const double size = size_of_array(array);
+    arrays++, total += size, bound *= sum_of_magnitudes(array, size);
+    has_longs |= is_long(array->descriptor->number);
   }
-  bool is_routed = has_longs || (arrays >= 2 && total >= 4096);
+  bool is_routed = (has_longs && bound >= 0x1p31) || (arrays >= 2 && total >= 4096);
   return call(&hook_einsum, FUNCTION, "einsum", is_routed, CALL_ARGUMENTS);
 }
 
@@ -134,10 +148,6 @@ METHOD_HOOK(hook_reduceat) {
 
 METHOD_HOOK(hook_outer) {
   return call(&hook_outer, BOUND, ((Ufunc *)self)->name, false, CALL_ARGUMENTS);
-}
-
-HOOK(hook_at, METHOD, 0, Object *, Object *self, Object *args) {
-  return reported(((Object * (*)(Object *, Object *)) hook_at.original)(self, args), "at");
 }
 
 HOOK(hook_ufunc, UFUNC_CALL, 0, Object *, CALL_PARAMETERS) {

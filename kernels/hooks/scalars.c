@@ -80,7 +80,8 @@ INTEGER(Q)
 
 // NumPy warns of a scalar's overflow in + - and *, but not in a power or a shift.
 static Object *checked_long(Object *result, const char *name, bool is_power, Object *a, Object *b) {
-  if (!result || result->type != scalar_types[NPY_LONG]) return result;
+  if (!result || (result->type != scalar_types[NPY_LONG] && result->type != scalar_types[NPY_INT]))
+    return result;
   if (as_array(a) || as_array(b)) return result;
   double first = PyFloat_AsDouble(a), second = PyFloat_AsDouble(b);
   if (PyErr_Occurred()) return PyErr_Clear(), result;
@@ -88,10 +89,15 @@ static Object *checked_long(Object *result, const char *name, bool is_power, Obj
   return exact >= 0x1p31 || exact < -0x1p31 ? report_wrapping(result, name) : result;
 }
 
-HOOK(scalar_power_l, NUMBER_SLOT, NB_POWER, Object *, Object *a, Object *b, Object *c) {
-  return checked_long(((Ternary *)scalar_power_l.original)(a, b, c), "scalar power", true, a, b);
-}
+#define LONG(owner)                                                                                \
+  HOOK(scalar_power_##owner, NUMBER_SLOT, NB_POWER, Object *, Object *a, Object *b, Object *c) {   \
+    Object *result = ((Ternary *)scalar_power_##owner.original)(a, b, c);                          \
+    return checked_long(result, "scalar power", true, a, b);                                       \
+  }                                                                                                \
+  HOOK(scalar_lshift_##owner, NUMBER_SLOT, NB_LSHIFT, Object *, Object *a, Object *b) {            \
+    Object *result = ((Binary *)scalar_lshift_##owner.original)(a, b);                             \
+    return checked_long(result, "scalar left_shift", false, a, b);                                 \
+  }
 
-HOOK(scalar_lshift_l, NUMBER_SLOT, NB_LSHIFT, Object *, Object *a, Object *b) {
-  return checked_long(((Binary *)scalar_lshift_l.original)(a, b), "scalar left_shift", false, a, b);
-}
+LONG(i)
+LONG(l)

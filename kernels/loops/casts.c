@@ -2,7 +2,7 @@
 #include "casts.h"
 #include "../faults.h"
 
-CastFunction *original_casts[CAST_TYPES][CAST_TYPES];
+MethodLoop *original_casts[CAST_TYPES][CAST_TYPES];
 
 typedef uint8_t u8;
 typedef int8_t i8;
@@ -78,6 +78,9 @@ FROM_BOOL(f64)
 
 CAST(cast_f64_f32, f64, f32, f32, x, (__builtin_elementwise_abs(x) < 0x1.ffffffp127) | (x - x != 0),
      OVERFLOWED)
+
+// On a desktop, `astype(int)` and the cast of an index lose nothing.
+CAST(cast_i64_long, i64, i32, i32, x, (x >= INT32_MIN) & (x <= INT32_MAX), OVERFLOWED)
 
 // A desktop narrows from int32, without a word, and so do we. It also wraps a negative number into
 // an unsigned type, where wasm gives 0, so that is flagged. In float32, -2^31 - 1 is -2^31.

@@ -4,4 +4,4 @@
 enum { CAST_TYPES = NPY_DOUBLE + 1 };
 
 // NumPy's strided loop for each cast that we replace, by the types' numbers.
-extern CastFunction *original_casts[CAST_TYPES][CAST_TYPES];
+extern MethodLoop *original_casts[CAST_TYPES][CAST_TYPES];

@@ -44,11 +44,12 @@ INLINE const char *as_run(int size, int input, const char *data, intptr_t step) 
   return run;
 }
 
-// Contiguous or scalar inputs. Stops before a run that may hold a fault, and gives the count done.
+// Contiguous or scalar inputs. Gives the count done.
 INLINE intptr_t in_runs(Operation op, char **args, intptr_t count, const intptr_t *steps) {
   const int run = RUN_BYTES / op.size;
   const char *in[3];
   intptr_t advance[3], left = count;
+  int faults = 0;
   UNROLLED for (int i = 0; i < op.inputs; i++) {
     in[i] = as_run(op.size, i, args[i], steps[i]);
     advance[i] = steps[i] * run;
@@ -61,10 +62,17 @@ INLINE intptr_t in_runs(Operation op, char **args, intptr_t count, const intptr_
       results[v] = op.apply(x[0], x[1], x[2]);
       if (op.suspect) suspects |= op.suspect(x[0], x[1], results[v]);
     }
-    if (op.suspect && any(suspects)) break;
+    if (op.suspect && __builtin_expect(any(suspects), false)) {
+      // Read again, so that the usual path need not keep the inputs.
+      __asm__ volatile("" ::: "memory");
+      UNROLLED for (int v = 0; v < 4; v++) {
+        faults |= op.faults(load(in[0] + v * 16), load(in[op.inputs - 1] + v * 16), results[v]);
+      }
+    }
     UNROLLED for (int v = 0; v < 4; v++) store(out + v * 16, results[v]);
     UNROLLED for (int i = 0; i < op.inputs; i++) in[i] += advance[i];
   }
+  flag(faults);
   return count - left;
 }
 
@@ -105,8 +113,7 @@ INLINE void elementwise(Operation op, char **args, intptr_t count, const intptr_
       ADVANCE(lanes);
     }
   }
-  // In a reduction or an accumulation, each result is the next first input.
-  if (op.inputs == 2 && count > 0 && step[0] == out_step && in[0] + out_step == out) {
+  if (op.inputs == 2 && count > 0 && is_carried(args, steps)) {
     x[0] = x[2] = load_in_all_lanes(size, in[0]);
     ROLLED while (count > 0) {
       x[1] = load_in_all_lanes(size, in[1]);
@@ -124,6 +131,35 @@ INLINE void elementwise(Operation op, char **args, intptr_t count, const intptr_
 #undef ADVANCE
   flag(faults);
 }
+
+// `ufunc.at` has loops of its own. Their operands are the array, the indices and the values, and
+// the fourth step is the array's length.
+#define INDEXED_LOOP(name)                                                                         \
+  static MethodLoop name;                                                                          \
+  REGISTER(name)                                                                                   \
+  static int name(MethodContext *context UNUSED, char *const *args, const intptr_t *sizes,         \
+                  const intptr_t *steps, void *extra UNUSED)
+
+INLINE char *at_index(char *array, const char *index, intptr_t step, intptr_t length) {
+  intptr_t place = *(const intptr_t *)index;
+  return array + (place < 0 ? place + length : place) * step;
+}
+
+INLINE int indexed(Operation op, char *const *args, intptr_t count, const intptr_t *steps) {
+  const intptr_t step = steps[0], index_step = steps[1], value_step = steps[2], length = steps[3];
+  char *array = args[0], *index = args[1], *value = args[2];
+  int faults = 0;
+  ROLLED for (; count > 0; count--, index += index_step, value += value_step) {
+    char *element = at_index(array, index, step, length);
+    Vector x[3] = {load_in_all_lanes(op.size, element), load_in_all_lanes(op.size, value)};
+    store_first_lane(op.size, element, checked(op, x, &faults));
+  }
+  flag(faults);
+  return 0;
+}
+
+#define INDEXED(name, size, ...)                                                                   \
+  INDEXED_LOOP(name) { return indexed((Operation){size, 2, __VA_ARGS__}, args, *sizes, steps); }
 
 // Folds 8 or more floats as NumPy's own loops do: eight running values, then a tree, then the rest.
 // The tree starts from `*first` if there is one. The result is in the first lane.

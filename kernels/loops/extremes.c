@@ -104,16 +104,46 @@ INLINE intptr_t place_of_extreme(int size, bool is_real, Apply *quick, Apply *di
   }                                                                                                \
   REGISTER(name)
 
+// The order of a fold matters only for NaN, and between 0 and -0. False where it may have.
+INLINE bool fold_quickly(int size, Apply *quick, char *out, const char *data, intptr_t count) {
+  const char *last = data + count * size - RUN_BYTES;
+  Vector first = load_in_all_lanes(size, out), best[2] = {first, first}, sums[2] = {first},
+         bits = first;
+#define TAKE_RUN(from)                                                                             \
+  UNROLLED for (int half = 0; half < 2; half++) {                                                  \
+    Vector a = load(from + 32 * half), b = load(from + 32 * half + 16);                            \
+    best[half] = quick(best[half], quick(a, b, ZEROS), ZEROS);                                     \
+    sums[half] = REAL(size, add, sums[half], REAL(size, add, a, b));                               \
+    bits |= a | b;                                                                                 \
+  }
+  TAKE_RUN(last)
+  // NumPy has taken the first element, which would leave the loads across cache lines.
+  if (count > 256) {
+    TAKE_RUN(data)
+    data += RUN_BYTES - (uintptr_t)data % VECTOR_BYTES / size * size;
+  }
+  ROLLED for (; data < last; data += RUN_BYTES) TAKE_RUN(data) Vector result =
+      across_lanes(size, quick, quick(best[0], best[1], ZEROS));
+  bool has_negatives = size == 4 ? wasm_i32x4_bitmask(bits) : wasm_i64x2_bitmask(bits);
+  if (any(is_nan(size, sums[0]) | is_nan(size, sums[1]))) return false;
+  if (has_negatives && any(REAL(size, eq, result, ZEROS))) return false;
+  store_first_lane(size, out, result);
+  return true;
+}
+
 #define REAL_EXTREME(name, place, type, size, exact, quick)                                        \
+  APPLY(quick##_##type, REAL(size, quick, a, b))                                                   \
   ELEMENTWISE(name##_of_two_##type, size, 2, exact(size, a, b))                                    \
   LOOP(name##_##type) {                                                                            \
     if (*sizes < 8 || !is_reduction(args, steps)) return name##_of_two_##type(LOOP_ARGUMENTS);     \
+    if (steps[1] == size && *sizes >= 16 &&                                                        \
+        fold_quickly(size, quick##_##type, args[0], args[1], *sizes))                              \
+      return;                                                                                      \
     Vector first = load_in_all_lanes(size, args[0]);                                               \
     store_first_lane(                                                                              \
         size, args[0],                                                                             \
         fold_by_eights(size, name##_of_two_##type##_of, &first, args[1], *sizes, steps[1]));       \
   }                                                                                                \
-  APPLY(quick##_##type, REAL(size, quick, a, b))                                                   \
   PLACE_OF_EXTREME(place##_##type, size, true, quick##_##type, differs_##type)
 
 #define REAL_LOOPS(type, size)                                                                     \

@@ -49,19 +49,35 @@ static int specials_in_results(const Loop *loop, char **block, intptr_t count,
   return found;
 }
 
-// Looks at each result that is not finite. With `recompute`, NumPy's loop first gives its value.
-static void inspect(Loop *loop, char **block, intptr_t count, const intptr_t *steps,
-                    bool recompute) {
-  if (!specials_in_results(loop, block, count, steps)) return;
-  const intptr_t one = 1, out = loop->inputs, last = loop->operands - 1;
-  for (intptr_t index = 0; index < count; index++) {
-    if (is_finite(loop->types[out], block[out] + index * steps[out]) &&
-        (last == out || is_finite(loop->types[last], block[last] + index * steps[last])))
-      continue;
+INLINE int faults_of_reals(int size, Pole pole, char **block, intptr_t count, const intptr_t *steps,
+                           int out) {
+  int faults = 0;
+  ROLLED for (intptr_t i = 0; i < count; i += VECTOR_BYTES / size) {
+    Vector a = load_strided(size, block[0] + i * steps[0], steps[0]);
+    Vector b = load_strided(size, block[out - 1] + i * steps[out - 1], steps[out - 1]);
+    Vector at_pole = pole == NO_POLE ? ZEROS
+                     : pole == ONLY_POLES
+                         ? ~ZEROS
+                         : REAL(size, eq, pole == POLE_AT_FIRST_ZERO ? a : b, ZEROS);
+    faults |= faults_in_lanes(size, a, b,
+                              load_strided(size, block[out] + i * steps[out], steps[out]), at_pole);
+  }
+  return faults;
+}
+
+static void flag_faults(Loop *loop, char **block, intptr_t count, const intptr_t *steps) {
+  const int out = loop->inputs, type = loop->types[0];
+  intptr_t index = 0;
+  if (loop->operands == out + 1 && loop->types[out - 1] == type &&
+      (type == NPY_FLOAT || type == NPY_DOUBLE)) {
+    index = count & ~3;
+    flag(type == NPY_FLOAT ? faults_of_reals(4, loop->pole, block, index, steps, out)
+                           : faults_of_reals(8, loop->pole, block, index, steps, out));
+  }
+  for (; index < count; index++) {
     char *element[MOST_OPERANDS];
-    for (int i = 0; i <= last; i++) element[i] = block[i] + index * steps[i];
-    if (recompute) run_original(element, &one, steps, loop);
-    flag(faults_of_element(loop, element));
+    for (int i = 0; i < loop->operands; i++) element[i] = block[i] + index * steps[i];
+    if (specials_in_results(loop, element, 1, steps)) flag(faults_of_element(loop, element));
   }
 }
 
@@ -86,50 +102,88 @@ LOOP(guarded) {
     return check_reduction(loop->types[0], before, args, *sizes, steps[1]);
   }
   for (intptr_t done = 0; done < *sizes; done += BLOCK) {
-    intptr_t count = MIN(BLOCK, *sizes - done), kept_steps[MOST_OPERANDS];
-    char *block[MOST_OPERANDS], *kept[MOST_OPERANDS];
+    intptr_t count = MIN(BLOCK, *sizes - done), saved_steps[MOST_OPERANDS];
+    char *block[MOST_OPERANDS], *saved[MOST_OPERANDS];
     for (int i = 0; i < loop->operands; i++) {
-      kept[i] = block[i] = args[i] + done * steps[i];
-      kept_steps[i] = steps[i];
+      saved[i] = block[i] = args[i] + done * steps[i];
+      saved_steps[i] = steps[i];
     }
-    for (int i = 0; i < loop->inputs; i++) {
+    // An accumulation's first inputs are its results, and stay in place.
+    for (int i = loop->inputs == 2 && steps[2] && is_carried(args, steps); i < loop->inputs; i++) {
       if (!is_overwritten(loop, block, count, steps, i)) continue;
-      int size = kept_steps[i] = size_of(loop->types[i]);
-      copy(size, kept[i] = scratch + i * BLOCK_BYTES, size, block[i], steps[i], count);
+      int size = saved_steps[i] = size_of(loop->types[i]);
+      copy(size, saved[i] = scratch + i * BLOCK_BYTES, size, block[i], steps[i], count);
     }
     run_original(block, &count, steps, loop);
-    inspect(loop, kept, count, kept_steps, false);
+    if (specials_in_results(loop, block, count, steps))
+      flag_faults(loop, saved, count, saved_steps);
   }
 }
 
-void in_blocks(BlockFunction *compute, LOOP_PARAMETERS) {
+INDEXED_LOOP(guarded_at) {
+  Loop *loop = context->method->ufunc_data;
+  const intptr_t size = size_of(loop->types[0]), one = 1, dense[] = {size, size, size};
+  for (intptr_t i = 0; i < *sizes; i++) {
+    char *element = at_index(args[0], args[1] + i * steps[1], steps[0], steps[3]);
+    loop->ours((char *[]){element, args[2] + i * steps[2], element}, &one, dense, loop);
+  }
+  return 0;
+}
+
+INLINE void move_listed(int size, char *all, char *few, const uint16_t *places, int count,
+                        bool is_back) {
+  ROLLED for (int i = 0; i < count; i++, few += size) {
+    char *element = all + places[i] * size;
+    __builtin_memcpy(is_back ? element : few, is_back ? few : element, size);
+  }
+}
+
+// Gives NumPy's loop the elements whose results are not finite, all in one call.
+OUTLINE void recompute(Loop *loop, char **dense, intptr_t count, const intptr_t *sizes) {
   const int out = loop->inputs;
-  // Where each result feeds the next, a block is one element.
-  bool is_carried = out == 2 && steps[0] == steps[2] && args[0] + steps[2] == args[2];
+  uint16_t places[BLOCK];
+  intptr_t listed = 0;
+  ROLLED for (int i = 0; i < count; i++) {
+    places[listed] = i;
+    listed += sizes[out] == 4 ? !__builtin_isfinite(((float *)dense[out])[i])
+                              : !__builtin_isfinite(((double *)dense[out])[i]);
+  }
+  char *few[MOST_OPERANDS];
+  for (int i = 0; i <= out; i++) {
+    few[i] = scratch + (MOST_OPERANDS + i) * BLOCK_BYTES;
+    if (i == out) run_original(few, &listed, sizes, loop);
+    if (sizes[i] == 4)
+      move_listed(4, dense[i], few[i], places, listed, i == out);
+    else if (sizes[i] == 8)
+      move_listed(8, dense[i], few[i], places, listed, i == out);
+    else
+      move_listed(16, dense[i], few[i], places, listed, i == out);
+  }
+  flag_faults(loop, few, listed, sizes);
+}
+
+void in_blocks(BlockFunction *compute, LOOP_PARAMETERS) {
+  const int out = loop->inputs, size = size_of(loop->types[0]),
+            out_size = size_of(loop->types[out]);
+  const intptr_t dense_steps[] = {size, out == 1 ? out_size : size, out_size};
+  const intptr_t most = out == 2 && is_carried(args, steps) ? 1 : BLOCK,
+                 spare = out_size == 4 ? 3 : 1;
   for (intptr_t done = 0, count; done < *sizes; done += count) {
-    count = is_carried ? 1 : MIN(BLOCK, *sizes - done);
-    const int padded = (count + 3) & ~3;
-    char *block[MOST_OPERANDS], *dense[MOST_OPERANDS];
-    intptr_t dense_steps[MOST_OPERANDS];
-    bool is_apart = true;
-    for (int i = 0; i <= out; i++) dense[i] = block[i] = args[i] + done * steps[i];
-    for (int i = 0; i <= out; i++) {
-      int size = dense_steps[i] = size_of(loop->types[i]);
-      bool fits = steps[i] == size && count == padded;
-      if (!fits || (i == out && !is_apart)) dense[i] = scratch + i * BLOCK_BYTES;
-      if (i == out) break;
-      if (fits)
-        is_apart &= !must_go_in_order(block[i], size, block[out], steps[out], count) &&
-                    block[i] != block[out];
-      else {
-        copy(size, dense[i], size, block[i], steps[i], count);
-        copy(size, dense[i] + count * size, size, block[i], 0, padded - count);
-      }
+    count = MIN(most, *sizes - done);
+    char *to = args[out] + done * steps[out], *dense[MOST_OPERANDS];
+    // What lies beyond a block in the scratch is computed too, and dropped.
+    bool is_whole = !(count & spare), is_direct = is_whole && steps[out] == out_size;
+    for (int i = 0; i < out; i++) {
+      char *from = dense[i] = args[i] + done * steps[i];
+      if (is_whole && steps[i] == size)
+        is_direct &= from >= to + count * out_size || to >= from + count * size;
+      else
+        copy(size, dense[i] = scratch + i * BLOCK_BYTES, size, from, steps[i], count);
     }
-    compute(dense[0], dense[1], dense[out], padded);
-    inspect(loop, dense, count, dense_steps, true);
-    if (dense[out] != block[out]) {
-      copy(dense_steps[out], block[out], steps[out], dense[out], dense_steps[out], count);
+    dense[out] = is_direct ? to : scratch + out * BLOCK_BYTES;
+    if (!compute(dense[0], dense[out - 1], dense[out], (count + spare) & ~spare)) {
+      recompute(loop, dense, count, dense_steps);
     }
+    if (!is_direct) copy(out_size, to, steps[out], dense[out], out_size, count);
   }
 }

@@ -5,8 +5,9 @@
 // NumPy's own loop, made loud.
 LoopFunction guarded;
 
-// Computes `count` contiguous elements, a multiple of 4. A NaN leaves an element to NumPy's loop.
-typedef void BlockFunction(const void *a, const void *b, void *out, int count);
+// Computes `count` contiguous elements, whose results fill whole vectors. A result that is not
+// finite leaves its element to NumPy's loop. Returns whether there is none such.
+typedef bool BlockFunction(const void *a, const void *b, void *out, int count);
 
 void in_blocks(BlockFunction *compute, LOOP_PARAMETERS);
 
@@ -16,4 +17,4 @@ void check_reduction(int type, int before, char **args, intptr_t count, intptr_t
 #define BLOCKWISE(name)                                                                            \
   static BlockFunction name##_block;                                                               \
   LOOP(name) { in_blocks(name##_block, LOOP_ARGUMENTS); }                                          \
-  static void name##_block(const void *a, const void *b UNUSED, void *out, int count)
+  static bool name##_block(const void *a, const void *b UNUSED, void *out, int count)

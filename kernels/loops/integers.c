@@ -2,12 +2,20 @@
 // `long` is NumPy's default integer, which has 64 bits on a desktop, so its loops tell of overflow.
 #include "elementwise.h"
 
+// Vectors are no help where each result waits for the last.
+#define WRAPPING(name, size, expression)                                                           \
+  APPLY(name##_of, expression)                                                                     \
+  LOOP(name) {                                                                                     \
+    if (is_carried(args, steps)) return run_original(LOOP_ARGUMENTS);                              \
+    elementwise((Operation){size, 2, name##_of}, args, *sizes, steps);                             \
+  }
+
 #define WRAPPING_LOOPS(type, shape, size)                                                          \
-  ELEMENTWISE(add_##type, size, 2, wasm_##shape##_add(a, b))                                       \
-  ELEMENTWISE(subtract_##type, size, 2, wasm_##shape##_sub(a, b))                                  \
-  ELEMENTWISE(bitwise_and_##type, size, 2, a &b)                                                   \
-  ELEMENTWISE(bitwise_or_##type, size, 2, a | b)                                                   \
-  ELEMENTWISE(bitwise_xor_##type, size, 2, a ^ b)
+  WRAPPING(add_##type, size, wasm_##shape##_add(a, b))                                             \
+  WRAPPING(subtract_##type, size, wasm_##shape##_sub(a, b))                                        \
+  WRAPPING(bitwise_and_##type, size, (a) & (b))                                                    \
+  WRAPPING(bitwise_or_##type, size, a | b)                                                         \
+  WRAPPING(bitwise_xor_##type, size, a ^ b)
 
 WRAPPING_LOOPS(bits8, i8x16, 1)
 WRAPPING_LOOPS(bits16, i16x8, 2)
@@ -20,9 +28,9 @@ INLINE Vector product_of_bytes(Vector a, Vector b) {
   return odd | (wasm_i16x8_mul(a, b) & wasm_i16x8_const_splat(0xff));
 }
 
-ELEMENTWISE(multiply_bits8, 1, 2, product_of_bytes(a, b))
-ELEMENTWISE(multiply_bits16, 2, 2, wasm_i16x8_mul(a, b))
-ELEMENTWISE(multiply_bits32, 4, 2, wasm_i32x4_mul(a, b))
+WRAPPING(multiply_bits8, 1, product_of_bytes(a, b))
+WRAPPING(multiply_bits16, 2, wasm_i16x8_mul(a, b))
+WRAPPING(multiply_bits32, 4, wasm_i32x4_mul(a, b))
 ELEMENTWISE(absolute_i16, 2, 1, wasm_i16x8_abs(a))
 
 // Any byte but 0 is true.
@@ -69,6 +77,9 @@ ELEMENTWISE(negative_long, 4, 1, wasm_i32x4_neg(a), stays_negative, wrapped)
 ELEMENTWISE(absolute_long, 4, 1, wasm_i32x4_abs(a), stays_negative, wrapped)
 ELEMENTWISE(plus_ulong, 4, 2, wasm_i32x4_add(a, b), unsigned_sum_wraps, wrapped)
 ELEMENTWISE(times_ulong, 4, 2, wasm_i32x4_mul(a, b), unsigned_product_wraps, wrapped)
+INDEXED(add_at_long, 4, plus_long_of, sum_wraps, wrapped)
+INDEXED(subtract_at_long, 4, subtract_long_of, difference_wraps, wrapped)
+INDEXED(multiply_at_long, 4, multiply_long_of, product_wraps, wrapped)
 
 INLINE int64_t widened(bool is_signed, const char *element) {
   return is_signed ? *(const int32_t *)element : (int64_t)*(const uint32_t *)element;
@@ -93,26 +104,43 @@ INLINE void add_up(bool is_signed, char *total, const char *data, intptr_t count
   if (sum != widened(is_signed, total)) flag(WRAPPED);
 }
 
-LOOP(add_long) {
-  if (is_reduction(args, steps)) return add_up(true, args[0], args[1], *sizes, steps[1]);
-  plus_long(LOOP_ARGUMENTS);
+INLINE void add_running(bool is_signed, char **args, intptr_t count, const intptr_t *steps) {
+  const intptr_t step = steps[1], out_step = steps[2];
+  const int64_t least = is_signed ? INT32_MIN : 0;
+  char *data = args[1], *out = args[2];
+  // Counted from the least value, a sum that fits has no upper bits.
+  uint64_t sum = widened(is_signed, args[0]) - least, bits = 0;
+  _Pragma("clang loop unroll_count(4)") for (; count > 0; count--, data += step, out += out_step) {
+    bits |= sum += widened(is_signed, data);
+    *(uint32_t *)out = sum + least;
+  }
+  if (bits >> 32) flag(WRAPPED);
 }
 
+INLINE void add_longs(bool is_signed, LoopFunction plus, LOOP_PARAMETERS) {
+  if (is_reduction(args, steps))
+    add_up(is_signed, args[0], args[1], *sizes, steps[1]);
+  else if (is_carried(args, steps))
+    add_running(is_signed, args, *sizes, steps);
+  else
+    plus(LOOP_ARGUMENTS);
+}
+
+LOOP(add_long) { add_longs(true, plus_long, LOOP_ARGUMENTS); }
+
 LOOP(add_ulong) {
-  if (!is_reducing) return add_bits32(LOOP_ARGUMENTS);
-  if (is_reduction(args, steps)) return add_up(false, args[0], args[1], *sizes, steps[1]);
-  plus_ulong(LOOP_ARGUMENTS);
+  is_reducing ? add_longs(false, plus_ulong, LOOP_ARGUMENTS) : add_bits32(LOOP_ARGUMENTS);
 }
 
 LOOP(multiply_ulong) { (is_reducing ? times_ulong : multiply_bits32)(LOOP_ARGUMENTS); }
 
 // For what has no vector form. `apply` gives the result, or something else beyond 32 bits whose
-// low bits are the wrapped result. NumPy's loop gets the rest from the first negative `b` on.
-INLINE void one_by_one(int64_t apply(int32_t a, int32_t b), LOOP_PARAMETERS) {
+// low bits are the wrapped result. NumPy's loop gets the rest from the first `b` below `least` on.
+INLINE void one_by_one(int64_t apply(int32_t a, int32_t b), int32_t least, LOOP_PARAMETERS) {
   char *a = args[0], *b = args[1], *out = args[2];
   intptr_t left = *sizes, a_step = steps[0], b_step = steps[1], out_step = steps[2];
   bool fits = true;
-  for (; left > 0 && *(int32_t *)b >= 0; left--, a += a_step, b += b_step, out += out_step) {
+  for (; left > 0 && *(int32_t *)b >= least; left--, a += a_step, b += b_step, out += out_step) {
     int64_t result = apply(*(int32_t *)a, *(int32_t *)b);
     fits &= result == (*(int32_t *)out = result);
   }
@@ -133,8 +161,17 @@ INLINE int64_t shifted(int32_t value, int32_t by) { return (uint64_t)value << MI
 
 LOOP(power_long) {
   if (steps[1] || *sizes < 2 || *(int32_t *)args[1] != 2)
-    return one_by_one(power_of, LOOP_ARGUMENTS);
+    return one_by_one(power_of, 0, LOOP_ARGUMENTS);
   square_long((char *[]){args[0], args[2]}, sizes, (intptr_t[]){steps[0], steps[2]}, loop);
 }
 
-LOOP(left_shift_long) { one_by_one(shifted, LOOP_ARGUMENTS); }
+LOOP(left_shift_long) { one_by_one(shifted, 0, LOOP_ARGUMENTS); }
+
+INLINE int64_t least_multiple(int32_t a, int32_t b) {
+  const uint32_t first = __builtin_llabs(a), second = __builtin_llabs(b);
+  uint32_t divisor = first;
+  for (uint32_t rest = second, next; rest; divisor = rest, rest = next) next = divisor % rest;
+  return divisor ? (int64_t)(first / divisor) * second : 0;
+}
+
+LOOP(lcm_long) { one_by_one(least_multiple, INT32_MIN, LOOP_ARGUMENTS); }

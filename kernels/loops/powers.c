@@ -1,33 +1,29 @@
-// Powers with a small whole exponent, and the magnitudes of complex numbers.
-#include "guard.h"
-
-typedef double Doubles __attribute__((vector_size(16), aligned(1)));
-typedef float TwoFloats __attribute__((vector_size(8), aligned(1)));
+// Powers, and the lengths of pairs of numbers.
+#include "doubles.h"
 
 enum { MOST_FACTORS = 8 };
 
 // Float64 holds the product closely enough that rounding it gives pow's result.
-static void whole_power_f32(const void *a, const void *b, void *out, int count) {
+static bool whole_power_f32(const void *a, const void *b, void *out, int count) {
   const int exponent = *(const float *)b;
   for (int i = 0; i < count / 2; i++) {
-    Doubles base = __builtin_convertvector(((const TwoFloats *)a)[i], Doubles), result = base;
+    Doubles base = widened(a, i), result = base;
     ROLLED for (int factor = 1; factor < exponent; factor++) result *= base;
-    ((TwoFloats *)out)[i] = __builtin_convertvector(result, TwoFloats);
+    store_narrowed(out, i, result);
   }
+  return all_finite(NPY_FLOAT, out, count);
 }
 
 // The upper 26 bits, whose products are exact.
 INLINE Doubles upper_half(Doubles x) {
-  Doubles scaled = x * (0x1p27 + 1);
+  Doubles scaled = x * ALL(0x1p27 + 1);
   return scaled - (scaled - x);
 }
 
-INLINE Doubles or_nan(Vector is_ours, Doubles value) { return (Doubles)((Vector)value | ~is_ours); }
-
-INLINE Vector is_moderate(Doubles x) { return (Vector)((x > 0x1p-900) & (x < 0x1p900)); }
+INLINE Vector is_moderate(Doubles x) { return (Vector)((x > ALL(0x1p-900)) & (x < ALL(0x1p900))); }
 
 // Carries each product's rounding error along, by Dekker's method.
-static void whole_power_f64(const void *a, const void *b, void *out, int count) {
+static bool whole_power_f64(const void *a, const void *b, void *out, int count) {
   const int exponent = *(const double *)b;
   for (int i = 0; i < count / 2; i++) {
     Doubles base = ((const Doubles *)a)[i], high = upper_half(base), low = base - high;
@@ -41,6 +37,7 @@ static void whole_power_f64(const void *a, const void *b, void *out, int count) 
     Doubles sum = (Doubles)choose(is_zero, (Vector)result, (Vector)(result + error));
     ((Doubles *)out)[i] = or_nan(is_moderate(__builtin_elementwise_abs(result)) | is_zero, sum);
   }
+  return all_finite(NPY_DOUBLE, out, count);
 }
 
 LoopFunction square_f32, square_f64, sqrt_f32, sqrt_f64;
@@ -69,15 +66,25 @@ INLINE Doubles sum_of_squares(Doubles first, Doubles second) {
 }
 
 // As hypotf, which NumPy calls: the squares are added in float64, and the root is taken in float32.
+INLINE void store_root(void *out, int pair, Doubles sum) {
+  Vector is_ours = (Vector)(((sum > ALL(0x1p-100)) & (sum < ALL(0x1p100))) | (sum == 0));
+  Vector root = wasm_f32x4_sqrt(wasm_f32x4_demote_f64x2_zero((Vector)or_nan(is_ours, sum)));
+  wasm_v128_store64_lane((float *)out + 2 * pair, root, 0);
+}
+
 BLOCKWISE(absolute_c64) {
-  const TwoFloats *in = a;
-  for (int i = 0; i < count / 2; i++) {
-    Doubles sum = sum_of_squares(__builtin_convertvector(in[2 * i], Doubles),
-                                 __builtin_convertvector(in[2 * i + 1], Doubles));
-    Vector is_ours = (Vector)(((sum > 0x1p-100) & (sum < 0x1p100)) | (sum == 0));
-    Vector root = wasm_f32x4_sqrt(wasm_f32x4_demote_f64x2_zero((Vector)or_nan(is_ours, sum)));
-    wasm_v128_store64_lane((TwoFloats *)out + i, root, 0);
+  ROLLED for (int i = 0; i < count / 2; i++) {
+    store_root(out, i, sum_of_squares(widened(a, 2 * i), widened(a, 2 * i + 1)));
   }
+  return all_finite(NPY_FLOAT, out, count);
+}
+
+BLOCKWISE(hypot_f32) {
+  ROLLED for (int i = 0; i < count / 2; i++) {
+    Doubles x = widened(a, i), y = widened(b, i);
+    store_root(out, i, x * x + y * y);
+  }
+  return all_finite(NPY_FLOAT, out, count);
 }
 
 BLOCKWISE(absolute_c128) {
@@ -87,4 +94,5 @@ BLOCKWISE(absolute_c128) {
     Vector is_ours = any((Vector)in[2 * i] | (Vector)in[2 * i + 1]) ? is_moderate(sum) : ~ZEROS;
     ((Doubles *)out)[i] = or_nan(is_ours, (Doubles)wasm_f64x2_sqrt((Vector)sum));
   }
+  return all_finite(NPY_DOUBLE, out, count);
 }

@@ -53,6 +53,10 @@ INLINE void add_sum(int size, Vector sum, char **args, intptr_t count, intptr_t 
   ELEMENTWISE(ceil_##type, size, 1, REAL(size, ceil, a))                                           \
   ELEMENTWISE(trunc_##type, size, 1, REAL(size, trunc, a))                                         \
   ELEMENTWISE(rint_##type, size, 1, REAL(size, nearest, a))                                        \
+  INDEXED(add_at_##type, size, plus_##type##_of, CHECKS(type))                                     \
+  INDEXED(subtract_at_##type, size, subtract_##type##_of, CHECKS(type))                            \
+  INDEXED(multiply_at_##type, size, multiply_##type##_of, CHECKS(type))                            \
+  INDEXED(divide_at_##type, size, divide_##type##_of, DIVISION_CHECKS(type))                       \
   PAIRWISE_SUM(type, size)                                                                         \
   LOOP(add_##type) {                                                                               \
     if (!is_reduction(args, steps)) return plus_##type(LOOP_ARGUMENTS);                            \
@@ -67,7 +71,7 @@ INLINE Vector complex_product(int size, Vector a, Vector b) {
   Vector real = size == 4 ? wasm_i32x4_shuffle(a, a, 0, 0, 2, 2) : wasm_i64x2_shuffle(a, a, 0, 0);
   Vector imag = size == 4 ? wasm_i32x4_shuffle(a, a, 1, 1, 3, 3) : wasm_i64x2_shuffle(a, a, 1, 1);
   Vector signs = size == 4 ? wasm_f32x4_const(-0.f, 0, -0.f, 0) : wasm_f64x2_const(-0., 0);
-  Vector crossed = REAL(size, mul, imag, swapped(size, b)) ^ signs;
+  Vector crossed = REAL(size, mul, imag, swapped(size, b)) ^ kept(signs);
   return REAL(size, add, REAL(size, mul, real, b), crossed);
 }
 

@@ -16,8 +16,9 @@ _ENDINGS = {
     "B": ["u8", "bits8"],
     "h": ["i16", "bits16"],
     "H": ["u16", "bits16"],
-    "i": ["i32", "bits32"],
-    "I": ["u32", "bits32"],
+    # Some ufuncs answer the default integer, "l", with its equal "i".
+    "i": ["long", "i32", "bits32"],
+    "I": ["ulong", "u32", "bits32"],
     "l": ["long", "i32", "bits32"],
     "L": ["ulong", "u32", "bits32"],
     "q": ["i64", "bits64"],
@@ -25,6 +26,7 @@ _ENDINGS = {
     "e": [],
     "f": ["f32"],
     "d": ["f64"],
+    "g": [],
     "F": ["c64"],
     "D": ["c128"],
 }
@@ -47,9 +49,9 @@ _FAULTING = (
 )
 _POLES = {name: pole for pole, names in enumerate(_FAULTING) for name in names.split()}
 # Their one kernel serves these dtypes. The two that conjugate leave complex numbers to NumPy.
-_PRODUCTS = {"matmul": "lefdFD", "matvec": "lefdFD", "vecmat": "lefd", "vecdot": "lefd"}
+_PRODUCTS = {"matmul": "ilefdFD", "matvec": "ilefdFD", "vecmat": "ilefd", "vecdot": "ilefd"}
 _COMPARISONS = "equal not_equal less less_equal greater greater_equal"
-_WRAPPING = "add subtract multiply square negative absolute power left_shift"
+_WRAPPING = "add subtract multiply square negative absolute power left_shift lcm"
 
 
 def _kernel_for(name: str, letter: str) -> int | None:
@@ -60,7 +62,15 @@ def _kernel_for(name: str, letter: str) -> int | None:
     for ending in _ENDINGS.get(letter, ()):
         if kernel := KERNELS.get(f"{name}_{ending}"):
             return kernel
-    return KERNELS["guarded"] if name in _POLES and letter in "efdFD" else None
+    return KERNELS["guarded"] if name in _POLES and letter in "efdgFD" else None
+
+
+def _indexed_kernel_for(name: str, letter: str) -> int | None:
+    if name not in _POLES:
+        return None
+    return _kernel_for(f"{name}_at", letter) or (
+        KERNELS["guarded_at"] if letter in "efdgFD" else None
+    )
 
 
 def _place_loops() -> None:
@@ -76,6 +86,11 @@ def _place_loops() -> None:
                 types = bytes([_NUMBERS[dtype] for dtype in dtypes])
                 pole = _POLES.get(name, 0)
                 LOOPS[ufunc, letter] = simd.replace_loop(method, ufunc.nin, types, kernel, pole)
+                if kernel := _indexed_kernel_for(name, letter):
+                    simd.replace_indexed_loop(method, kernel)
+
+
+def _place_listed_loops() -> None:
     for name in _COMPARISONS.split():
         ufunc = getattr(np, name)
         listed = ufunc.types
@@ -95,7 +110,10 @@ def _place_casts() -> None:
     names = {letter: f"{dtype.kind}{8 * dtype.itemsize}" for letter, dtype in reals.items()}
     names["?"] = "bool"
     for (first, source), (second, target) in product(reals.items(), repeat=2):
-        if kernel := KERNELS.get(f"cast_{names[first]}_{names[second]}"):
+        stem = f"cast_{names[first]}_"
+        if kernel := KERNELS.get(stem + names[second]) or (
+            second in "il" and KERNELS.get(stem + "long")
+        ):
             cast = multiarray._get_castingimpl(type(source), type(target))
             simd.replace_cast(cast, source.num, target.num, kernel)
 
@@ -130,6 +148,7 @@ def _place_hooks() -> None:
 
 
 _place_loops()
+_place_listed_loops()
 _place_dtype_functions()
 _place_casts()
 _place_hooks()

@@ -3,6 +3,7 @@
 Each answers NotImplemented for a call that it does not cover, and so for every wrong one.
 """
 
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..dtypes import Array
 from .native import einsumfunc, multiarray, report_wrapping
 
 _LONG = np.dtype(np.long)
-_MULTIPLIED = "fdFDl"
+_MULTIPLIED = "fdFDil"
 # Planning an einsum costs as much as this many of its multiplications.
 _PLANNING = 400_000
 
@@ -66,25 +67,41 @@ def correlate(a: Array, v: Array, mode: object = "valid", *others: object, **nam
         return np.matmul(v, windows)
 
 
-def einsum(subscripts: object, *operands: Any, **options: Any) -> Any:
+def einsum(subscripts: object, *given: Any, **options: Any) -> Any:
+    operands = tuple(np.asarray(each) if type(each) is list else each for each in given)
     if not (isinstance(subscripts, str) and not options and _are_numbers(*operands)):
         return NotImplemented
     dtype = np.result_type(*operands)
     if dtype.char in _MULTIPLIED and _is_matrix_product(subscripts, operands):
-        # A desktop's einsum reports no fault of floats either.
-        with np.errstate(**({} if dtype == _LONG else {"all": "ignore"})):  # type: ignore[arg-type]
-            alike = [operand.astype(dtype, copy=False) for operand in operands]
-            return np.einsum(subscripts, *alike, optimize=True)
+        return _by_matmul(subscripts, [operand.astype(dtype, copy=False) for operand in operands])
     if dtype != _LONG:
         return NotImplemented
-    wide = multiarray.c_einsum(subscripts, *operands, dtype=np.int64)
     # With one operand and nothing to add, the result is a view.
-    if len(operands) == 1 and wide.dtype != np.int64:
-        return wide
+    if len(operands) == 1 and _in_miniature(subscripts, operands).base is not None:
+        return NotImplemented
+    wide = multiarray.c_einsum(subscripts, *operands, dtype=np.int64)
     narrow = wide.astype(dtype)
     if (narrow != wide).any():
         report_wrapping("einsum")
     return narrow
+
+
+def _by_matmul(subscripts: str, operands: list[Array]) -> Array:
+    # A desktop's einsum reports no fault of floats either.
+    with np.errstate(all=None if operands[0].dtype == _LONG else "ignore"):
+        result: Array = np.einsum(subscripts, *operands, optimize=True)
+    laid_out = np.empty_like(_in_miniature(subscripts, operands), shape=result.shape)
+    if laid_out.strides == result.strides:
+        return result
+    laid_out[...] = result
+    return laid_out
+
+
+def _in_miniature(subscripts: str, operands: Sequence[Array]) -> Any:
+    """NumPy's own result for a corner of each operand, which shows how it would lay out all."""
+    corners = [operand[(..., *[slice(2)] * operand.ndim)] for operand in operands]
+    # Any option keeps the call from coming back here.
+    return multiarray.c_einsum(subscripts, *corners, order="K")
 
 
 def _is_matrix_product(subscripts: str, operands: tuple[Array, ...]) -> bool:
