@@ -1,0 +1,76 @@
+"""What the kernels round in their own way stays within NumPy's bounds, and is the same anywhere."""
+
+import json
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.paths import DIST, ROOT
+
+# The most that NumPy's validation sets allow, for float32 and float64.
+BOUNDS = {
+    "exp": {"f": 3, "d": 1},
+    "log": {"f": 4, "d": 1},
+    "log2": {"f": 3},
+    "log10": {"f": 4, "d": 1},
+    "log1p": {"f": 2},
+    "sin": {"f": 2, "d": 1},
+    "cos": {"f": 2, "d": 1},
+    "tanh": {"f": 2, "d": 2},
+    "arctan": {"f": 3},
+}
+# It has no sets for these. Its own vector loops for them promise 4.
+OTHERS = {
+    "cube": {"f": 1, "d": 1},
+    "eighth": {"f": 1, "d": 1},
+    "absolute": {"F": 1, "D": 1},
+    **{name: {"f": 4} for name in ("angle", "slope", "flat")},
+}
+RECORDED = [(name, letter) for name, bounds in BOUNDS.items() for letter in bounds]
+FUNCTIONS = [(name, letter) for name, bounds in (BOUNDS | OTHERS).items() for letter in bounds]
+
+
+@pytest.mark.parametrize(("name", "letter"), FUNCTIONS)
+def test_within_bounds_over_the_whole_range(in_page, name, letter):
+    count = 50_000 if letter in "fF" else 10_000
+    steps, where = in_page("accuracy.worst_error", name, letter, count)
+    assert steps <= (BOUNDS | OTHERS)[name][letter], where
+    assert not in_page("accuracy.depends_on_place", name, letter)
+
+
+@pytest.mark.parametrize(("name", "letter"), RECORDED)
+def test_numpys_validation_sets(in_page, name, letter):
+    """NumPy's own test of them skips in wasm."""
+    (wheel,) = (ROOT / "build" / "wheels").glob("numpy-*.whl")
+    text = zipfile.Path(
+        wheel, f"numpy/_core/tests/data/umath-validation-set-{name}.csv"
+    ).read_text()
+    dtype = "np.float32," if letter == "f" else "np.float64,"
+    rows = [line.split(",")[1:] for line in text.splitlines() if line.startswith(dtype)]
+    assert in_page("accuracy.recorded_error", name, letter, rows) <= 1
+
+
+def test_long_sums_are_as_exact_as_a_blas(in_page):
+    assert max(in_page("accuracy.errors_of_long_sums")) < 5e-5
+
+
+@pytest.mark.parametrize("size", [23, 24, 37, 130])
+def test_linear_systems(in_page, size):
+    assert max(in_page("accuracy.errors_of_solutions", size)) < 1e-10
+
+
+@pytest.fixture(scope="module")
+def digest_in_node():
+    files = {
+        path.name: path.read_text() for path in Path(__file__).with_name("in_page").glob("*.py")
+    }
+    script = f"""import {{ load }} from "{(DIST / "index.js").as_uri()}";
+        const rt = await load({{ files: {json.dumps(files)} }});
+        console.log((await rt.import("accuracy")).digest({json.dumps(FUNCTIONS)}));"""
+    return subprocess.check_output(["node", "--input-type=module"], input=script, text=True).strip()
+
+
+def test_every_engine_gives_nodes_bits(after_any_start, digest_in_node):
+    assert after_any_start("accuracy.digest", FUNCTIONS) == digest_in_node
