@@ -1,0 +1,59 @@
+"""Times NumPy calls. The same file runs on a desktop, in stock Pyodide and in our runtime."""
+
+import time
+from functools import cache
+
+import numpy as np
+from numpy_programs import PROGRAMS
+
+rng = np.random.default_rng(0)
+SIZE = 250_000
+ARRAYS = {
+    "A": lambda: rng.random((500, 500), "f"),
+    "B": lambda: rng.random((500, 500), "f"),
+    "Odd": lambda: rng.random((499, 1006), "f")[:, ::2],
+    "A64": lambda: rng.random((500, 500)),
+    "B64": lambda: rng.random((500, 500)),
+    "Table": lambda: rng.random((20_000, 384), "f"),
+    "Queries": lambda: rng.random((32, 384), "f"),
+    "Stack": lambda: rng.random((12, 128, 64), "f"),
+    "Rows": lambda: rng.random((SIZE // 10, 10), "f"),
+    "x": lambda: rng.standard_normal(SIZE, "f"),
+    "y": lambda: rng.random(SIZE, "f") + 0.1,
+    "x64": lambda: rng.standard_normal(SIZE),
+    "y64": lambda: rng.random(SIZE) + 0.1,
+    "i32": lambda: rng.integers(0, 1000, SIZE, np.int32),
+    "u8": lambda: rng.integers(0, 256, SIZE, np.uint8),
+    "taps": lambda: rng.random(64, "f"),
+    "four": lambda: rng.random(4, "f"),
+    "square": lambda: rng.random((2, 2), "f"),
+}
+
+
+@cache
+def array(name):
+    return ARRAYS[name]()
+
+
+@cache
+def job(text):
+    """A program's name, or an expression in the arrays above."""
+    for program in PROGRAMS:
+        if program.__name__ == text:
+            return program(rng)
+    names = compile(text, "<call>", "eval").co_names
+    return eval(
+        f"lambda: {text}", {"np": np} | {name: array(name) for name in names if name in ARRAYS}
+    )
+
+
+def milliseconds(text):
+    """Of one call, from as many as fill 20 ms."""
+    run, count = job(text), 1
+    while True:
+        start = time.perf_counter()
+        for _ in range(count):
+            run()
+        if (elapsed := time.perf_counter() - start) > 0.02:
+            return 1000 * elapsed / count
+        count *= 2 if elapsed > 0.002 else 8
