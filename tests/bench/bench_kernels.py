@@ -48,8 +48,8 @@ CALLS = {
 SMALL_CALLS = ["four + four", "np.exp(four)", "four.max()", "four @ four", "np.dot(square, square)"]
 MATMUL = """<ir_version: 9, opset_import: ["": 17]>
 product (float[500, 500] a, float[500, 500] b) => (float[500, 500] c) { c = MatMul(a, b) }"""
-DESKTOP = """import json, sys, numpy_calls
-print(json.dumps({call: min(map(numpy_calls.milliseconds, [call] * 5)) for call in sys.argv[1:]}))"""
+DESKTOP = """import json, sys, numpy_calls as calls
+print(json.dumps({call: min(map(calls.milliseconds, [call] * 5)) for call in sys.argv[1:]}))"""
 
 
 def on_one_desktop_core(calls):

@@ -90,7 +90,7 @@ def _by_matmul(subscripts: str, operands: list[Array]) -> Array:
     # A desktop's einsum reports no fault of floats either.
     with np.errstate(all=None if operands[0].dtype == _LONG else "ignore"):
         result: Array = np.einsum(subscripts, *operands, optimize=True)
-    laid_out = np.empty_like(_in_miniature(subscripts, operands), shape=result.shape)
+    laid_out: Array = np.empty_like(_in_miniature(subscripts, operands), shape=result.shape)
     if laid_out.strides == result.strides:
         return result
     laid_out[...] = result
@@ -99,7 +99,7 @@ def _by_matmul(subscripts: str, operands: list[Array]) -> Array:
 
 def _in_miniature(subscripts: str, operands: Sequence[Array]) -> Any:
     """NumPy's own result for a corner of each operand, which shows how it would lay out all."""
-    corners = [operand[(..., *[slice(2)] * operand.ndim)] for operand in operands]
+    corners = [operand[(slice(2),) * operand.ndim] for operand in operands]
     # Any option keeps the call from coming back here.
     return multiarray.c_einsum(subscripts, *corners, order="K")
 
