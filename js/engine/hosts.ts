@@ -49,8 +49,8 @@ export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost
   return host;
 }
 
-/** Threads share memory, which only a cross-origin isolated page may do. */
+/** Threads share memory, which only a cross-origin isolated page may do, and not in every WebKit. */
 function usableThreads(wanted = 1): number {
-  if (!globalThis.crossOriginIsolated) return 1;
+  if (!globalThis.crossOriginIsolated || !globalThis.SharedArrayBuffer) return 1;
   return Math.max(1, Math.min(wanted, navigator.hardwareConcurrency));
 }

@@ -13,6 +13,7 @@ const BY_ONNX_TYPE = new Map(
 );
 const OPTIMISE_ALL = 99;
 const ON_CPU = 1;
+const THREAD_PATIENCE_MS = 10_000;
 
 export interface SessionOptions {
   optimisation?: number;
@@ -29,10 +30,19 @@ export interface OnnxPort {
   readonly shape: readonly (number | string | null)[];
 }
 
-/** An instance of the engine, with a memory and threads of its own. */
-export async function instantiate(binary: WebAssembly.Module, wanted: number): Promise<OrtModule> {
+/** An instance of the engine, with a memory of its own, and with threads if they can be had. */
+export async function instantiate(binary: WebAssembly.Module, threads: number): Promise<OrtModule> {
   // Each thread is a worker on this script, which must be a file of the page's origin for that.
-  const threads = import.meta.url.startsWith(`${globalThis.origin}/`) ? wanted : 1;
+  if (threads > 1 && import.meta.url.startsWith(`${globalThis.origin}/`)) {
+    // The engine would wait for ever for a worker that the page's policy forbids.
+    const late = new Promise<undefined>((resolve) => setTimeout(resolve, THREAD_PATIENCE_MS));
+    const ort = await Promise.race([start(binary, threads), late]);
+    if (ort) return ort;
+  }
+  return start(binary, 1);
+}
+
+async function start(binary: WebAssembly.Module, threads: number): Promise<OrtModule> {
   const ort = await new Promise<OrtModule>((resolve, reject) => {
     createModule({
       numThreads: threads,

@@ -106,6 +106,21 @@ def test_threads_on_an_isolated_page(site, visit, in_worker):
     assert sum("/onnxruntime-" in url for url in workers) == threads - 1 + in_worker
 
 
+def test_threads_that_cannot_be_had_are_done_without(site, visit):
+    site.headers.update(ISOLATED | {"Content-Security-Policy": "worker-src 'none'"})
+    script = """const model = await ms.loadModelFromFile("/data/models/cnn_fp32.ms", context);
+        const outputs = await run(model, feeds);
+        await translationsStored(1);
+        return outputs;"""
+    # The second is WebKitGTK's case: isolated, and yet without shared memory.
+    for change in ("", "delete globalThis.SharedArrayBuffer;"):
+        tab = visit()
+        if not change:
+            tab.expect_errors("(?i)worker|event")
+        context = {"cpu": {"threadNum": 2}}
+        CNN.check(arrays(with_ohos(tab)(change + script, context=context, feeds=feeds(CNN))))
+
+
 def test_on_the_pages_own_webgpu_build(browser_type, shared_site):
     options = chromium_options()
     browser = browser_type.launch(**options | {"args": options["args"] + WEBGPU})

@@ -5,6 +5,7 @@ import pytest
 from mstensor.formats.ms import ModelFile
 from mstensor.translate.engine import can_resize
 from tests.e2e.ohos.cases import CASES, CNN, MLP, arrays, feeds, with_ohos
+from tests.e2e.starts import ONE_FOR_EACH_BROWSER
 from tests.paths import DATA
 
 RESIZES = [
@@ -88,6 +89,29 @@ def test_a_repeat_visit_needs_no_python_and_a_bad_entry_is_a_miss(site, visit):
     assert python_requests(site) == []
 
 
+@pytest.mark.parametrize("kind", ONE_FOR_EACH_BROWSER[1:])
+def test_a_repeat_visit_in_the_other_browsers(new_tab, site, kind):
+    tabs = []
+    for in_worker in (False, True):
+        site.requests.clear()
+        tabs.append(new_tab(kind, site.url))
+        outputs = with_ohos(tabs[-1])(
+            """configure({ worker });
+            const outputs = await run(await open("models/mlp_fp32"), feeds);
+            // A driven WebKit empties a cache that no page holds open.
+            globalThis.held = await caches.open("mstensor-models");
+            await translationsStored(1);
+            return outputs;""",
+            worker=in_worker,
+            feeds=feeds(MLP),
+        )
+        MLP.check(arrays(outputs))
+    assert python_requests(site) == []
+    for tab in tabs:
+        tab.close()
+        tab.check_console()
+
+
 def test_storing_can_be_turned_off_and_pyodide_can_be_the_pages_own(site, visit):
     outputs, stored = with_ohos(visit())(
         """const { loadPyodide } = await import("/node_modules/pyodide/pyodide.mjs");
@@ -102,10 +126,11 @@ def test_storing_can_be_turned_off_and_pyodide_can_be_the_pages_own(site, visit)
     assert [path for path in site.requests if path.startswith("/dist/pyodide")] == []
 
 
-@pytest.mark.parametrize("member", ["open", "has"])
+@pytest.mark.parametrize("member", ["open", "has", "match"])
 def test_denied_storage_is_only_a_miss(spare_ohos, member):
     outputs = spare_ohos(
         """await load();
+        await caches.open("mstensor-models");
         caches[member] = () => Promise.reject(new DOMException("denied", "SecurityError"));
         return run(await open("models/mlp_fp32"), feeds);""",
         member=member,
