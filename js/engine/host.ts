@@ -86,7 +86,8 @@ export class ModelHost {
   }
 
   async #load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal) {
-    const { translator, isRemote } = this.#parts;
+    const { translator, store, isRemote } = this.#parts;
+    store?.postpone();
     // These start while the model is on its way. Its own fault comes first, and theirs below.
     const engine = this.#currentEngine();
     const python = this.#startPythonIfSure();
@@ -136,7 +137,7 @@ export class ModelHost {
     if (stored) return stored.plan;
     const { plan } = await translator.plan(file, shapes);
     const update = async (old?: Translation) => (old ? undefined : { plan });
-    store?.writeLater({ file: file.bytes, shapes, update });
+    store?.writeLater(plan, { file: file.bytes, shapes, update });
     return plan;
   }
 
@@ -163,6 +164,6 @@ export class ModelHost {
       file.rules ??= old?.rules ?? (await this.#job(undefined, () => translator.rules(file)));
       return file.rules && { plan: file.original, rules: file.rules, answers };
     };
-    store?.writeLater({ file: file.bytes, update });
+    store?.writeLater(file.original, { file: file.bytes, update });
   }
 }

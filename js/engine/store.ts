@@ -4,16 +4,15 @@ import type { Manifest, RuntimeFile } from "../assets/locate.js";
 import { sha256 } from "../assets/platform.js";
 import { Store } from "../python/store.js";
 import { inPieces } from "./pieces.js";
-import type { Shapes, Translation } from "./types.js";
+import type { Plan, Shapes, Translation } from "./types.js";
 
 // Apart, so that a program with many shapes does not push out its models.
 const OWN_SHAPES = "mstensor-models";
 const OTHER_SHAPES = "mstensor-model-shapes";
 const MAX_ENTRIES = 16;
 const MAX_ENTRY_BYTES = 2 ** 28;
-// Each write that waits keeps its model in memory.
-const MAX_WAITING = 8;
-// Storing would slow a load that follows at once.
+// A model's and its other shape's, for a program that predicts once and drops the model.
+const PLANS_HELD = 2;
 const QUIET_MS = 150;
 
 interface Write {
@@ -26,7 +25,10 @@ interface Write {
 export class TranslationStore {
   readonly #build: Manifest<RuntimeFile>;
   readonly #digests = new WeakMap<Uint8Array, Promise<string[]>>();
-  #waiting: Write[] = [];
+  // Weakly, so that waiting keeps no dropped model in memory.
+  readonly #writes = new WeakMap<Plan, Write>();
+  readonly #waiting: WeakRef<Plan>[] = [];
+  #held: Plan[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   #writing = Promise.resolve();
 
@@ -43,19 +45,32 @@ export class TranslationStore {
     return stored?.bytes.then(unpack).catch(() => undefined);
   }
 
-  /** When loads have paused. */
-  writeLater(write: Write): void {
-    const others = this.#waiting.filter(({ shapes }) => !shapes !== !write.shapes);
-    const alike = this.#waiting.filter(
-      (each) => !others.includes(each) && (each.shapes || each.file !== write.file),
-    );
-    this.#waiting = [...others, ...[...alike, write].slice(-MAX_WAITING)];
+  /** When loads have paused, and if the plan is still in use then, or is among the newest. */
+  writeLater(plan: Plan, write: Write): void {
+    this.#writes.set(plan, write);
+    this.#waiting.push(new WeakRef(plan));
+    this.#held = [...this.#held, plan].slice(-PLANS_HELD);
+    this.postpone();
+  }
+
+  /** Storing would slow a load that is under way. */
+  postpone(): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      for (const each of this.#waiting.splice(0)) {
-        this.#writing = this.#writing.then(() => this.#write(each)).catch(() => {});
-      }
+      this.#timer = undefined;
+      this.#writing = this.#writing.then(() => this.#writeWhileQuiet());
     }, QUIET_MS);
+  }
+
+  async #writeWhileQuiet(): Promise<void> {
+    while (!this.#timer && this.#waiting.length) {
+      const plan = this.#waiting.shift()?.deref();
+      const write = plan && this.#writes.get(plan);
+      if (!write) continue;
+      this.#writes.delete(plan);
+      this.#held = this.#held.filter((each) => each !== plan);
+      await this.#write(write).catch(() => {});
+    }
   }
 
   async #write({ file, shapes, update }: Write): Promise<void> {

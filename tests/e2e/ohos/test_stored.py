@@ -112,6 +112,19 @@ def test_a_repeat_visit_in_the_other_browsers(new_tab, site, kind):
         tab.check_console()
 
 
+def test_models_that_come_in_a_row_are_all_stored(visit):
+    with_ohos(visit())(
+        """await load({ cache: false });
+        const buffer = await fetchBytes("/data/models/mlp_fp32.ms");
+        globalThis.kept = [];
+        for (let n = 0; n < 12; n++) kept.push(await ms.loadModelFromBuffer(variant(buffer, n)));
+        // This one is dropped before its turn.
+        await ms.loadModelFromBuffer(buffer).then(() => {});
+        gc();
+        await translationsStored(13);"""
+    )
+
+
 def test_storing_can_be_turned_off_and_pyodide_can_be_the_pages_own(site, visit):
     outputs, stored = with_ohos(visit())(
         """const { loadPyodide } = await import("/node_modules/pyodide/pyodide.mjs");
