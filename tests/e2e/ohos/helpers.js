@@ -83,7 +83,7 @@ export async function translationsStored(count) {
     for (const name of ["mstensor-models", "mstensor-model-shapes"]) {
       const cache = await caches.open(name);
       for (const key of await cache.keys()) {
-        sealed += !!(await cache.match(key))?.headers.get("x-sha-256")?.endsWith(key.url);
+        sealed += !!(await cache.match(key))?.headers.get("x-checksum")?.endsWith(key.url);
       }
     }
     if (sealed === count) return;
