@@ -80,7 +80,8 @@ def einsum(subscripts: object, *given: Any, **options: Any) -> Any:
     if len(operands) == 1 and _in_miniature(subscripts, operands).base is not None:
         return NotImplemented
     wide = multiarray.c_einsum(subscripts, *operands, dtype=np.int64)
-    narrow = wide.astype(dtype)
+    with np.errstate(over="ignore"):
+        narrow = wide.astype(dtype)
     if (narrow != wide).any():
         report_wrapping("einsum")
     return narrow
