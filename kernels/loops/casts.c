@@ -103,3 +103,18 @@ CAST(cast_i64_long, i64, i32, i32, x, (x >= INT32_MIN) & (x <= INT32_MAX), OVERF
 
 TO_INTEGERS(f32)
 TO_INTEGERS(f64)
+
+// Every integer type can take a finite float16 as a desktop does, unless that is -1 or less.
+static int cast_f16_integer(MethodContext *context, char *const *data, const intptr_t *sizes,
+                            const intptr_t *steps, void *extra) {
+  const int infinity = 0x7c00, minus_one = 0xbc00;
+  const int first_lost = context->descriptors[1]->kind == 'u' ? minus_one : 0x10000;
+  bool is_lost = false;
+  for (intptr_t i = 0; i < *sizes; i++) {
+    int bits = *(uint16_t *)(data[0] + i * steps[0]);
+    is_lost |= (bits & infinity) == infinity || bits >= first_lost;
+  }
+  if (is_lost && !context->flags) flag(INVALID);
+  return cast_originally(context, data[0], data[1], *sizes, steps, extra);
+}
+REGISTER(cast_f16_integer)

@@ -106,16 +106,16 @@ def _place_dtype_functions() -> None:
 
 
 def _place_casts() -> None:
-    reals = {letter: np.dtype(letter) for letter in "?bBhHiIlLqQfd"}
-    names = {letter: f"{dtype.kind}{8 * dtype.itemsize}" for letter, dtype in reals.items()}
-    names["?"] = "bool"
+    reals = {letter: np.dtype(letter) for letter in "?bBhHiIlLqQefd"}
+    names = {letter: [f"{dtype.kind}{8 * dtype.itemsize}"] for letter, dtype in reals.items()}
+    names["?"] = ["bool"]
+    for letter in "bBhHiIlLqQ":
+        names[letter] += ["long", "integer"] if letter in "il" else ["integer"]
     for (first, source), (second, target) in product(reals.items(), repeat=2):
-        stem = f"cast_{names[first]}_"
-        if kernel := KERNELS.get(stem + names[second]) or (
-            second in "il" and KERNELS.get(stem + "long")
-        ):
-            cast = multiarray._get_castingimpl(type(source), type(target))
-            simd.replace_cast(cast, source.num, target.num, kernel)
+        for ending in names[second]:
+            if kernel := KERNELS.get(f"cast_{names[first][0]}_{ending}"):
+                cast = multiarray._get_castingimpl(type(source), type(target))
+                simd.replace_cast(cast, source.num, target.num, kernel)
 
 
 def _place_hooks() -> None:

@@ -46,6 +46,7 @@ np.divide.at(np.ones(3), [0, 0], 0.)
 np.floor_divide.at(np.ones(3), [0, 0], 0.)
 np.array([np.nan]).astype(np.int32)
 np.full(40, np.inf, "f").astype(np.int64)
+np.float16([1, np.nan]).astype(np.int16)
 np.array([1e300]).astype(np.float32)
 np.arange(3)[np.int64([2**32 + 1])]
 np.arange(3)[[2**32 + 1]]
