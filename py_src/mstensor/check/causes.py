@@ -34,7 +34,7 @@ TIES = (
 )
 FLOAT_ERRORS = (
     "a floating-point error that only one side reports, as a warning or through np.errstate. The "
-    "runtime misses underflow, and errors in np.linalg and np.longdouble. Test the values instead."
+    "runtime misses underflow, and errors in np.linalg and np.clongdouble. Test the values instead."
 )
 WIDTH = (
     "the width of the default integer, which is 32 bits in the runtime and 64 on a desktop. "

@@ -17,6 +17,7 @@ SILENT = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \| `([^`]+)` \|", PAGE, re.MULT
 CAUSES = {
     "total": causes.OVERFLOW,
     "size": causes.WIDTH,
+    "pick": causes.INDEX,
     "sums": causes.NARROW_INDICES,
     "pixels": causes.CAST_OUT_OF_RANGE,
     "whole": causes.CAST_OF_NAN,
