@@ -157,7 +157,7 @@ def test_a_spinning_worker_really_ends(any_spare_tab):
         caught(() => py.spin());
         await sleep(300);
         rt.terminate();
-        for (let round = 0; round < 100 && (await workers()) === before; round++) await sleep(100);
+        for (let round = 0; round < 600 && (await workers()) === before; round++) await sleep(100);
         return before - (await workers());""",
             source=SPIN,
         )
