@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 from mstensor import to_onnx
-from tests.oracles.converted_models import parse
+from tests.oracles.converted_models import CONV, parse
 from tests.oracles.lite import Lite
 from tests.oracles.make_bench_models import FOLDER, mobilenet_v2, resnet18
-from tests.oracles.make_quantised import noise
+from tests.oracles.make_quantised import POINT, noise
 from tests.paths import ROOT
 
 
@@ -25,9 +25,28 @@ def feed_forward():
     return parse("feed_forward", text, w1=(768, 3072), b1=(3072,), w2=(3072, 768))
 
 
+def separable():
+    """Few channels, and a float Add in each block, as in MediaPipe's face detector."""
+    blocks = "\n".join(
+        f"""d{n} = Conv <{CONV}, group=24> (r{n}, depthwise{n})
+        p{n} = Conv <{POINT}> (d{n}, pointwise{n})
+        s{n} = Add(r{n}, p{n})
+        r{n + 1} = Relu(s{n})"""
+        for n in range(4)
+    )
+    text = f"""(float[1, 3, 224, 224] x) => (float[1, 24, 224, 224] r4) {{
+        r0 = Conv <{CONV}> (x, first)
+        {blocks}
+    }}"""
+    shapes = {"depthwise": (24, 1, 3, 3), "pointwise": (24, 24, 1, 1)}
+    weights = {f"{kind}{n}": shape for kind, shape in shapes.items() for n in range(4)}
+    return parse("separable", text, first=(24, 3, 3, 3), **weights)
+
+
 MODELS = [
     ("ResNet-18", resnet18, "FULL_QUANT"),
     ("MobileNetV2", mobilenet_v2, "FULL_QUANT"),
+    ("Narrow separable blocks", separable, "FULL_QUANT"),
     ("A transformer's feed-forward block", feed_forward, "DYNAMIC_QUANT"),
 ]
 

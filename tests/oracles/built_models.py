@@ -504,5 +504,10 @@ def fixed_point(b):
 
 
 @model
-def plain_response_norm(b):
+def odd_attributes(b):
+    x, whole = b.input(f32(2, 3, 4) * 3), b.input(i32(2, 3, 4))
     b.output("LRN", b.input(f32(1, 2, 2, 8)), depth_radius=1, bias=2, beta=0.5)
+    b.output("Clip", x, min=-1, max=2)
+    b.output("Clip", whole, min=-1, max=2, dtype="int32")
+    b.output("ReverseV2", x, [2], axis=[1])
+    b.output("ReduceFusion", x, reduce_to_end=True, keep_dims=True)

@@ -44,7 +44,6 @@ SCATTERED[0, [2, 0], [0, 1]] = GAIN[0, :2]
         ),
         ("Elu", [], {"alpha": 0.5}, np.where(X > 0, X, np.expm1(X) / 2)),
         ("LeakyRelu", [], {"negative_slope": 0.25}, np.maximum(X, X / 4)),
-        ("Clip", [], {"min": -1, "max": 0.5}, X.clip(-1, 0.5)),
         ("Clip", [[-0.5], [1.0]], {}, X.clip(-0.5, 1)),
         ("Eltwise", [GAIN, GAIN], {"mode": 1}, X + 2 * GAIN),
         ("GLU", [], {}, X[..., :2] / (1 + np.exp(-X[..., 2:]))),

@@ -59,3 +59,11 @@ def test_a_further_shape_decodes_no_weight(path, shapes):
     )
     assert first
     assert all(map(np.shares_memory, first, second))
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("quantised/*.ms")), ids=lambda path: path.stem)
+def test_keeping_the_layers_changes_no_result(path):
+    inputs = [np.load(path.with_suffix(".npz"))["run0.in0"]]
+    layers = {each.index: each.tensor.numpy() for each in layers_of(path, *inputs)}
+    for entry, alone in zip(ModelFile(path).outputs, run(to_onnx(path), inputs), strict=True):
+        np.testing.assert_allclose(layers[entry.index], alone, atol=1e-5, strict=True)

@@ -52,7 +52,7 @@ def reduction(
     chosen: Sequence[int] = [] if axes is None else fixed(axes, "the axes")
     if reduce_to_end and len(chosen) > 1:
         raise FormatError(f"expected one axis with reduce_to_end, got {chosen}")
-    keep_dims = keep_dims and not reduce_to_end
+    keep_dims = keep_dims and not (reduce_to_end and chosen)
     if reduce_to_end or not chosen:
         chosen = range(x.axis(chosen[0]) if chosen else 0, x.rank)
     if mode == "All":

@@ -190,7 +190,7 @@ def gated_linear_unit(x: Value, *, axis: int) -> Value:
 
 @operator("ReverseV2", axis=integers())
 def reverse(x: Value, axes: Value | None = None, *, axis: Sequence[int]) -> Value:
-    chosen = axis if axes is None else fixed(axes, "the axes")
+    chosen = axis if axis or axes is None else fixed(axes, "the axes")
     back, before_first = (x.graph.integers([each] * len(chosen)) for each in (-1, -(2**31)))
     return slice_axes(x, back, before_first, chosen, back)
 
