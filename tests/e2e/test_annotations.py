@@ -52,6 +52,7 @@ CASES = [
     ("[[2]]", "npt.NDArray[np.float32]", "[[2]]"),
     ("[1, null]", "list[Level | None]", "[<Level.LOW: 1>, None]"),
     ("'fast'", "Mode", "<Mode.FAST: 'fast'>"),
+    ("'other'", "Mode", "'other'"),
     ("'other'", "Mode | str", "'other'"),
     ("({ 7: 2, [-1]: 2, '07': 2 })", "dict[int, float]", "{7: 2.0, -1: 2.0, '07': 2.0}"),
     ("({ 7: 2 })", "dict[int | str, float]", "{'7': 2.0}"),

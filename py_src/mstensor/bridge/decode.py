@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,8 @@ class Decoder:
                 return record(*items)
             return tuple(items) if hint.as_tuple else items
         if hint.choice and node is not None and (choice := hint.choice()):
-            return choice(node)
+            with suppress(ValueError):
+                return choice(node)
         if hint.number and (kind is int or kind is float):
             return hint.number(node)
         return np.bool_(node) if kind is bool and hint.numpy_bool else node
