@@ -25,21 +25,21 @@ print(json.dumps(np.frombuffer(result.get_data(), np.float32).tolist()))
 """
 
 
-def older_python():
+def oldest_python():
     for minor in (11, 12, 13):
         if found := shutil.which(f"python3.{minor}"):
             # A version manager's shim may have no Python behind it.
             command = [found, "-c", "import sys, ensurepip; print(sys.executable)"]
             if path := subprocess.run(command, capture_output=True, text=True).stdout.strip():
                 return path
-    pytest.skip("no Python 3.11, 3.12 or 3.13 is on PATH")
+    return sys.executable
 
 
 @pytest.fixture(scope="module")
 def in_venv(tmp_path_factory):
     """Runs a command with only a new virtual environment's programs and git on PATH."""
     folder = tmp_path_factory.mktemp("python")
-    run(older_python(), "-m", "venv", "venv", cwd=folder)
+    run(oldest_python(), "-m", "venv", "venv", cwd=folder)
     programs = folder / "venv" / "bin"
     (programs / "git").symlink_to(shutil.which("git"))
     return lambda *command, **options: run(*command, cwd=folder, PATH=str(programs), **options)
