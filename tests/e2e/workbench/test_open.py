@@ -102,6 +102,7 @@ def test_a_bad_file_leaves_open_work_as_it_was(workbench):
         file("model.download", (MODELS / "mlp_fp32.ms").read_bytes()[:2000]),
         file("cut.bin", npy("", VALUES)["buffer"][:-3]),
         file("cut.jpg", (ROOT / "web/samples/photo.jpg").read_bytes()[:300], "image/jpeg"),
+        file("photo.download", (ROOT / "web/samples/photo.jpg").read_bytes()[:30_000]),
         npy("objects.npy", np.array([{}])),
         file("page.safetensors", b"<!doctype html>"),
         file("broken.png", b"\x89PNG", "image/png"),
@@ -113,6 +114,7 @@ def test_a_bad_file_leaves_open_work_as_it_was(workbench):
         f"Could not open {each['name']}" for each in bad
     ]
     assert messages[4].startswith("Could not open cut.jpg: the JPEG is cut short")
+    assert "the JPEG is cut short" in messages[5]
     assert not any("fromImage" in text for text in messages)
     assert workbench.table("Values") == SHOWN
     workbench.open(npy("y.npy", VALUES))

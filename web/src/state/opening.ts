@@ -9,6 +9,7 @@ import type { Group, Hints } from "./types.js";
 import { addFile, groups, readSource, select, showViewer } from "./workspace.js";
 
 const MAX_FILE_BYTES = 2 ** 31 - 1;
+const IMAGE_START = /^(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP)/s;
 const NOT_OPENED = "Could not open ";
 
 /** Files that do not say what they hold, until the user does. */
@@ -96,13 +97,16 @@ async function read(file: File, hints: Hints, report: Report) {
   }
   // A File stops being readable once it changes on disk, and open work must outlive that.
   const copy = new Blob([await new Response(file.stream()).blob()], { type: file.type });
+  const head = String.fromCharCode(...new Uint8Array(await copy.slice(0, 32).arrayBuffer()));
   // Systems take ".raw" for a camera's image.
-  if (hints.kind || !file.type.startsWith("image/") || /\.raw$/i.test(file.name)) {
+  const isNamedImage = file.type.startsWith("image/") && !/\.raw$/i.test(file.name);
+  if (hints.kind || !(isNamedImage || IMAGE_START.test(head))) {
     return readSource(copy, file.name, hints, report);
   }
   const { runtime, py } = await inspector.start();
   const name = file.name.replace(/(?<=.)\.[^.]*$/, "");
-  const dtype = (await isPngOf16Bits(copy)) ? "uint16" : "uint8";
+  const isPngOf16Bits = head.startsWith("IHDR", 12) && head.charCodeAt(24) === 16;
+  const dtype = isPngOf16Bits ? "uint16" : "uint8";
   const options = { name, channels: "RGBA", dtype, format: "NHWC" } as const;
   const pixels = await runtime.fromImage(copy, options).catch((cause) => {
     // What comes before the fault is for whoever calls the function.
@@ -112,12 +116,4 @@ async function read(file: File, hints: Hints, report: Report) {
   const contents = await readSource(blob, file.name, {}, report);
   contents.source.image = copy;
   return contents;
-}
-
-async function isPngOf16Bits(image: Blob): Promise<boolean> {
-  const [chunk, depth] = await Promise.all([
-    image.slice(12, 16).text(),
-    image.slice(24, 25).text(),
-  ]);
-  return chunk === "IHDR" && depth === "\x10";
 }
