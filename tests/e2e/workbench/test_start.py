@@ -106,6 +106,14 @@ def test_a_failed_start_says_so_and_is_tried_again(newcomer):
     assert workbench.title.text_content() == "late"
     assert "edges" in workbench.names()
 
+    newcomer.page.route("**/onnxruntime*.wasm", lambda route: route.fulfill(status=503))
+    workbench.select("digits.ms")
+    workbench.run_model("zeros")
+    assert workbench.alert.inner_text().endswith("Check your connection, and try again.")
+    newcomer.page.unroute("**/onnxruntime*.wasm")
+    workbench.press("Run model")
+    expect(workbench.page.get_by_role("list", name="Top classes")).to_be_visible()
+
 
 def test_says_what_it_takes_and_links_to_its_manual(workbench):
     expect(workbench.status).to_contain_text(".ms, .npy, .npz, .safetensors")

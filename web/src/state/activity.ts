@@ -42,7 +42,12 @@ export async function withProgress<T>(
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  const message = error instanceof Error ? error.message : String(error);
+  // After a failed download, the package goes on to advise whoever serves it.
+  return message.replace(
+    /Serve the files of the package.*/s,
+    "Check your connection, and try again.",
+  );
 }
 
 export function reportFailure(subject: string, error: unknown, retry?: () => void): void {

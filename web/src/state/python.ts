@@ -3,13 +3,7 @@ import { spawn, type WorkerRuntime } from "mstensor/worker";
 import { messageOf, type Report } from "./activity.js";
 import type { Source } from "./types.js";
 
-export class StartError extends Error {
-  constructor(cause: unknown) {
-    // After the fault, the package goes on to advise whoever serves it.
-    const [fault] = messageOf(cause).split(/\.(?:\s|$)/);
-    super(`${fault}. Check your connection, and try again.`, { cause });
-  }
-}
+export class StartError extends Error {}
 
 /** Python in a worker, with a copy of the sources that it has been asked about. */
 class PythonWorker {
@@ -22,7 +16,7 @@ class PythonWorker {
       .then(async (runtime) => ({ runtime, py: await runtime.import("workbench") }))
       .catch((error) => {
         this.#started = undefined;
-        throw new StartError(error);
+        throw new StartError(messageOf(error), { cause: error });
       });
     return this.#started;
   }
