@@ -94,5 +94,5 @@ def test_long_names_stay_apart(workbench):
     options = workbench.field("Tensor A").locator("option").all_text_contents()[:8]
     assert len({text[:36] for text in options}) == 8
     assert len({row[0][:22] for row in workbench.table("All comparisons")}) == 4
-    assert len({text[:22] for text in workbench.names()[:4]}) == 4
+    assert len({text[:29] for text in workbench.names()[:4]}) == 4
     assert len(workbench.save(".npy")[0]) <= 64

@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { descending, ORDERS, order, search, shownGroups, shownItems } from "../state/listing.js";
 import type { Group, Item } from "../state/types.js";
 import { groups, items, selectedId } from "../state/workspace.js";
@@ -10,16 +10,13 @@ import { distinguished } from "./names.js";
 const GROUP_HEIGHT = 34;
 const ITEM_HEIGHT = 48;
 const OPERATOR_HEIGHT = 18;
-// What the narrowest list shows of a name.
-const NAME_LETTERS = 22;
+// As the style sheet has them, in pixels.
+const [LEAST_WIDTH, BESIDE_NAME, LETTER_WIDTH] = [250, 88, 7.2];
 const PAGE = 10;
 
 const rows = computed(() => shownGroups.value.flatMap((group) => [group, ...group.items]));
-const textOf = computed(() =>
-  distinguished(
-    groups.value.flatMap((group) => [group.title, ...group.items.map(({ name }) => name)]),
-    NAME_LETTERS,
-  ),
+const names = computed(() =>
+  groups.value.flatMap((group) => [group.title, ...group.items.map(({ name }) => name)]),
 );
 const isGroup = (row: Group | Item | undefined): row is Group => !!row && "items" in row;
 
@@ -77,6 +74,9 @@ function Rows() {
     return isGroup(row) ? GROUP_HEIGHT : ITEM_HEIGHT + (row?.operator ? OPERATOR_HEIGHT : 0);
   };
   const { scroller, virtualizer } = useVirtualRows(all.length, heightOf, all);
+  const width = Math.max(scroller.current?.clientWidth ?? 0, LEAST_WIDTH);
+  const letters = Math.floor((width - BESIDE_NAME) / LETTER_WIDTH);
+  const textOf = useMemo(() => distinguished(names.value, letters), [names.value, letters]);
   const current = all.findIndex((row) => row.id === selectedId.value);
   useEffect(() => {
     if (current >= 0) virtualizer.scrollToIndex(current);
@@ -127,7 +127,11 @@ function Rows() {
                 selectedId.value = row.id;
               }}
             >
-              {isGroup(row) ? <GroupRow group={row} /> : <ItemRow item={row} />}
+              {isGroup(row) ? (
+                <GroupRow group={row} text={textOf(row.title)} />
+              ) : (
+                <ItemRow item={row} text={textOf(row.name)} />
+              )}
             </div>
           );
         })}
@@ -136,18 +140,18 @@ function Rows() {
   );
 }
 
-function GroupRow({ group }: { group: Group }) {
+function GroupRow({ group, text }: { group: Group; text: string }) {
   return (
     <>
       <span class="name" title={group.title}>
-        {textOf.value(group.title)}
+        {text}
       </span>
       <span class="aside">{group.graph ? "model" : countText(group.items.length)}</span>
     </>
   );
 }
 
-function ItemRow({ item }: { item: Item }) {
+function ItemRow({ item, text }: { item: Item; text: string }) {
   const format = item.format === "DEFAULT_FORMAT" ? "" : item.format;
   const details = `${item.dtype} ${shapeText(item.shape)} ${format}`;
   return (
@@ -158,7 +162,7 @@ function ItemRow({ item }: { item: Item }) {
         </span>
       )}
       <span class="name" title={item.name}>
-        {textOf.value(item.name) || `#${item.index}`}
+        {text || `#${item.index}`}
       </span>
       <span class="aside">
         {item.problem && <span class="badge unreadable">unreadable</span>}
