@@ -175,6 +175,8 @@ class Workbench(Tab):
         """Closes all but the samples, which are last in the list."""
         self.field("Search tensors").fill("")
         self.field("Sort by").select_option("file order")
+        if self.field("What").count():
+            self.field("What").select_option(index=0)
         for name in ("Dismiss", "Cancel", "Discard"):
             while self.button(name).count():
                 self.button(name).first.click()
