@@ -1,5 +1,7 @@
 """Which code makes a runtime start the engine."""
 
+import sys
+
 import pytest
 
 from mstensor.bridge.import_search import in_module, in_source
@@ -11,6 +13,7 @@ USES = "def f():\n    import wanted"
 def write(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "wave", raising=False)
 
     def write(files):
         for name, text in files.items():
@@ -34,6 +37,8 @@ def write(tmp_path, monkeypatch):
         ("import pack.computed", True),
         ("import sys\nsys.path.append('pack')\nimport uses", True),
         ("import pack.latin", True),
+        ("import pack.tight", True),
+        ("import wave", True),
         ("x = 1; import eager.plain", True),
         ("import pack.plain, pack.circle, numpy, absent", False),
         ("# import wanted\nx = '''\nimport wanted\n'''", False),
@@ -48,6 +53,8 @@ def test_imports_are_followed_to_any_depth(write, source, expected):
             "pack/uses.py": USES,
             "pack/star.py": "from . import uses",
             "pack/sub/up.py": "from ..uses import f",
+            "pack/tight.py": "from.uses import f",
+            "wave.py": USES,
             "pack/circle.py": "import pack.circle",
             "pack/computed.py": "def load(name): return __import__(f'pack.{name}')",
             "pack/latin.py": f"# coding: latin-1\n# \xe9\n{USES}".encode("latin-1"),

@@ -10,7 +10,7 @@ from pathlib import Path
 
 # Comments and strings match too. That only widens the search, and is much quicker than parsing.
 _IMPORT = (
-    r"\b(?:from[ \t]+([.\w]+)[\s\\]*)?\bimport\b[ \t]*"
+    r"\b(?:from(?:[ \t]+|(?=\.))([.\w]+)[\s\\]*)?\bimport\b[ \t]*"
     r"(\((?:#.*|[^)#])*+\)|(?:\\\s+|[\w., \t])*)"
 )
 _COMPUTED_IMPORTS = ("import_module", "__import__", "runpy", "sys.path", "spec_from_file_location")
@@ -45,12 +45,14 @@ class _Search:
             name = self._waiting.pop()
             parts = name.split(".")
             # What is imported already was searched then.
-            if name in self._seen or name in sys.modules or parts[0] in _NOT_THE_USERS:
+            if name in self._seen or name in sys.modules:
                 continue
             self._seen.add(name)
             parent = name.rpartition(".")[0]
             self._waiting += [parent] if parent else []
-            for root in map(Path, sys.path if all(parts) else ()):
+            # A file of the user's may have such a name too, as `code.py` has.
+            roots = ["."] if parts[0] in _NOT_THE_USERS else sys.path
+            for root in map(Path, roots if all(parts) else ()):
                 stem = root.joinpath(*parts)
                 for path, package in [(stem / "__init__.py", name), (Path(f"{stem}.py"), parent)]:
                     if path.is_file() and self._read(_text_of(path), package, root / parts[0]):
