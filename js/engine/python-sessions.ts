@@ -17,6 +17,8 @@ interface Request {
   inputs: [dtype: DataType, shape: number[], size: number][];
   wanted: number[];
   names: string[] | null;
+  /** The last reply to this request. Python has made room for such outputs. */
+  expected?: string;
 }
 
 // For an interpreter that crashed, and so released nothing.
@@ -54,10 +56,13 @@ export class PythonSessions {
     });
   }
 
-  /** Replies with each output's dtype and shape. `collect` then gives the bytes. */
-  run(id: number, text: string, ...addresses: number[]): string {
-    const { inputs, wanted, names }: Request = JSON.parse(text);
-    return this.#reply(() => {
+  /**
+   * Replies with each output's dtype and shape, and `collect` then gives the bytes. If they are as
+   * expected, there is no reply, and the bytes go to the addresses that follow the inputs'.
+   */
+  run(id: number, text: string, ...addresses: number[]): string | undefined {
+    const { inputs, wanted, names, expected }: Request = JSON.parse(text);
+    const reply = this.#reply(() => {
       const values = inputs.map(([dtype, shape, size], index) => {
         return { dtype, shape, bytes: this.#view(addresses[index] as number, size) };
       });
@@ -65,6 +70,7 @@ export class PythonSessions {
       this.#outputs = session.run(this.#scope, values, wanted, names ?? undefined);
       return this.#outputs.map(({ dtype, shape }) => [dtype, shape]);
     });
+    return reply === expected ? void this.collect(...addresses.slice(inputs.length)) : reply;
   }
 
   collect(...addresses: number[]): void {

@@ -14,6 +14,7 @@ HERE = Path(__file__).parent
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 # NumPy's default integer, whose width differs.
 FEED = {"x": X, "ids": np.array([2, 0]), "flag": np.array(True)}
+SPARSE = np.float32([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1], [0, 0, 0], [0, 0, 0], [0, 1, 0]])
 
 
 def listed(arrays):
@@ -51,6 +52,7 @@ def results():
         FEED | {"x": X[:0], "ids": np.zeros(0, int)},
         dict(reversed(FEED.items())),
     ]
+    varying = ort.InferenceSession(HERE / "nonzero.onnx")
     converted = ort.InferenceSession(mstensor.to_onnx(HERE / "model.ms"))
     found = {
         "ports": [described(session.get_inputs()), described(session.get_outputs())],
@@ -59,6 +61,8 @@ def results():
         "has_cpu": "CPUExecutionProvider" in ort.get_available_providers(),
         "meta": {name: getattr(meta, name) for name in dir(meta) if not name.startswith("_")},
         "others": [listed(session.run(None, feed)) for feed in feeds],
+        # Equal requests, whose outputs change their shapes and must not share memory.
+        "again": [listed(each) for each in [varying.run(None, {"x": x}) for x in SPARSE]],
         "first": listed(first),
         "chosen": listed(session.run(["picked", "y"], input_feed=FEED)),
         "external": listed(ort.InferenceSession(HERE / "external.onnx").run(None, FEED)),

@@ -24,6 +24,8 @@ mixed (float[batch, 3] x, int64[?] ids, bool flag)
   flipped = Not(flag)
   half = Cast<to = 10>(x)
 }"""
+NONZERO = """<ir_version: 8, opset_import: ["" : 18]>
+g (float[3] x) => (int64[1, ?] y) { y = NonZero(x) }"""
 FETCH_FILES = """const files = {};
 for (const name of names) files[`${folder}/${name}`] = await fetchBytes(`/${folder}/${name}`);"""
 
@@ -42,6 +44,7 @@ def folder(tmp_path_factory, shared_site):
     model.graph.node.insert(0, onnx.helper.make_node("Constant", [], ["bias"], value=bias))
     external |= {"location": "constant.data", "convert_attribute": True}
     onnx.save(model, folder / "constant.onnx", **external)
+    onnx.save(onnx.parser.parse_model(NONZERO), folder / "nonzero.onnx")
     shutil.copy(HERE / "probes.py", folder)
     shutil.copy(DATA / "models" / "mlp_fp32.ms", folder / "model.ms")
     shared_site.mounts[f"/{folder.name}/"] = folder

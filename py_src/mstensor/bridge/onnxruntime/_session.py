@@ -6,9 +6,8 @@ import os
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -29,6 +28,16 @@ _DTYPES = {f"tensor({_ONNX_NAMES.get(each.name, each.name)})": each for each in 
 _MUCH_BYTES = 2**26
 # The size of each live session's model.
 _sizes: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
+
+
+class _Request(NamedTuple):
+    """A run, as the engine is told of it. Most programs make the same one again and again."""
+
+    key: object
+    fields: dict[str, object]
+    text: str
+    # The shape and dtype that each output had the last time.
+    forms: list[tuple[list[int], np.dtype[Any]]]
 
 
 def get_available_providers() -> list[str]:
@@ -87,8 +96,7 @@ class InferenceSession:
         self._dtypes = {port.name: _DTYPES.get(port.type) for port in self._inputs}
         # Those whose bytes need no look: a bool's may be other than 0 and 1.
         self._plain_dtypes = {name: each for name, each in self._dtypes.items() if each != np.bool}
-        # The last run's request, which most programs make again and again.
-        self._last: tuple[object, str] = (None, "")
+        self._last = _Request(None, {}, "", [])
 
     def run(
         self,
@@ -107,11 +115,17 @@ class InferenceSession:
             array = value if is_ready and value.flags.c_contiguous else self._as_array(name, value)
             arrays.append(array)
             key += name, array.dtype, array.shape
-        if key != self._last[0]:
-            self._last = key, self._request(output_names or (), list(input_feed), arrays)
-        reply = self._run(self._id, self._last[1], *map(address_of, arrays))
-        outputs = [np.empty(shape, dtype) for shape, dtype in _output_forms(reply)]
-        self._collect(*map(address_of, outputs))
+        request = self._last
+        if key != request.key:
+            fields = self._fields(output_names or (), list(input_feed), arrays)
+            request = _Request(key, fields, json.dumps(fields), [])
+        outputs = [np.empty(shape, dtype) for shape, dtype in request.forms]
+        if reply := self._run(self._id, request.text, *map(address_of, arrays + outputs)):
+            forms = [(shape, NUMPY_DTYPES[dtype]) for dtype, shape in _read_reply(reply)]
+            text = json.dumps(request.fields | {"expected": reply})
+            self._last = _Request(key, request.fields, text, forms)
+            outputs = [np.empty(shape, dtype) for shape, dtype in forms]
+            self._collect(*map(address_of, outputs))
         return outputs
 
     def get_inputs(self) -> list[NodeArg]:
@@ -163,7 +177,9 @@ class InferenceSession:
             return array
         return array.astype(array.dtype.newbyteorder("="), order="C")
 
-    def _request(self, wanted: Sequence[str], names: list[str], arrays: list[Array]) -> str:
+    def _fields(
+        self, wanted: Sequence[str], names: list[str], arrays: list[Array]
+    ) -> dict[str, object]:
         if isinstance(wanted, str):
             raise TypeError(f"output_names: expected a list of names or None, got {wanted!r}")
         if missing := [name for name in self._dtypes if name not in names]:
@@ -182,12 +198,11 @@ class InferenceSession:
                 raise _error(_INVALID_ARGUMENT, f"Invalid output name:{name}")
             if (kind := self._outputs[positions[name]].type) not in _DTYPES:
                 unsupported(f"the output {name!r}, a {kind},")
-        request = {
+        return {
             "inputs": [(DATA_TYPES[each.dtype], each.shape, each.nbytes) for each in arrays],
             "wanted": [positions[name] for name in wanted or positions],
             "names": None if names == list(self._dtypes) else names,
         }
-        return json.dumps(request)
 
 
 def _check_providers(providers: Sequence[str | tuple[str, Any]]) -> None:
@@ -235,11 +250,6 @@ def _read_reply(text: str) -> list[Any]:
     if isinstance(reply, dict):
         raise _error(**reply)
     return reply
-
-
-@lru_cache(16)
-def _output_forms(reply: str) -> list[tuple[list[int], np.dtype[Any]]]:
-    return [(shape, NUMPY_DTYPES[dtype]) for dtype, shape in _read_reply(reply)]
 
 
 def _onnx_type(dtype: Any) -> str:
