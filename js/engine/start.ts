@@ -1,6 +1,6 @@
 // Fetches and starts the package's own engine. Each step is done once, or again if it failed.
 import { downloadWasm, importScript } from "../assets/download.js";
-import type { Manifest } from "../assets/locate.js";
+import type { Asset, Manifest } from "../assets/locate.js";
 import type { OrtModule } from "./ort-private/module.js";
 import type { PythonSessions } from "./python-sessions.js";
 import type * as Script from "./script.js";
@@ -10,7 +10,7 @@ export type EngineFiles = Manifest<"engine" | "engineWasm">;
 
 const started = new Map<string, Promise<unknown>>();
 
-export function once<Result>(key: string, start: () => Promise<Result>): Promise<Result> {
+function once<Result>(key: string, start: () => Promise<Result>): Promise<Result> {
   if (!started.has(key)) {
     const result = start();
     result.catch(() => started.delete(key));
@@ -19,16 +19,20 @@ export function once<Result>(key: string, start: () => Promise<Result>): Promise
   return started.get(key) as Promise<Result>;
 }
 
-export function engineBinary({ engineWasm }: EngineFiles): Promise<WebAssembly.Module> {
-  return once(engineWasm.url, () => downloadWasm(engineWasm, { coarse: true }));
+/** The engine's script, in the form that `get` gives, and its binary. */
+export function fetchEngine<Form>(
+  files: EngineFiles,
+  form: string,
+  get: (script: Asset) => Promise<Form>,
+) {
+  return once(`${form} ${files.engine.url}`, () =>
+    Promise.all([get(files.engine), downloadWasm(files.engineWasm, { coarse: true })]),
+  );
 }
 
 function instance(files: EngineFiles, threads: number): Promise<[typeof Script, OrtModule]> {
   return once(`${threads} ${files.engine.url}`, async () => {
-    const [script, binary] = await Promise.all([
-      importScript<typeof Script>(files.engine),
-      engineBinary(files),
-    ]);
+    const [script, binary] = await fetchEngine(files, "module", importScript<typeof Script>);
     return [script, await script.instantiate(binary, threads)];
   });
 }

@@ -3,15 +3,16 @@ import { downloadScript } from "../assets/download.js";
 import { abortable } from "../runtime/setup.js";
 import { openWorker } from "../worker/open.js";
 import { inPieces } from "./pieces.js";
-import { type EngineFiles, engineBinary, once } from "./start.js";
+import { type EngineFiles, fetchEngine } from "./start.js";
 import type { Engine, EngineSession, Graph } from "./types.js";
 import { type EngineWorker, movedValues, WORKER_NAME } from "./worker-protocol.js";
 
 export async function engineInWorker(files: EngineFiles, threads: number): Promise<Engine> {
   // With the script's text kept too, a restart needs no server.
-  const text = once(files.engine.url, () => downloadScript(files.engine));
-  const [binary] = await Promise.all([engineBinary(files), text]);
-  const engine = new WorkerEngine(await openWorker(files.engine, WORKER_NAME, text));
+  const [text, binary] = await fetchEngine(files, "text", downloadScript);
+  const engine = new WorkerEngine(
+    await openWorker(files.engine, WORKER_NAME, Promise.resolve(text)),
+  );
   try {
     await engine.start(binary, threads);
   } catch (error) {

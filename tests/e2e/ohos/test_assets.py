@@ -66,7 +66,8 @@ def test_a_missing_translator_is_named_and_the_pages_own_engine_replaces_ours(
     requests = []
     spare_tab.expect_errors("404")
     spare_tab.page.on("request", lambda request: requests.append(request.url))
-    spare_tab.page.route("**/translator-*", lambda route: route.fulfill(status=404), times=1)
+    # A download is tried twice.
+    spare_tab.page.route("**/translator-*", lambda route: route.fulfill(status=404), times=2)
     error = spare_ohos(
         """const ort = await import("/node_modules/onnxruntime-web/dist/ort.wasm.bundle.min.mjs");
         configure({ ort, cache: false });
