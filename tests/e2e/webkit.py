@@ -13,10 +13,11 @@ from tests.programs import program_path
 # WebDriver has no access to the console, so the page keeps its own errors.
 KEEP_ERRORS = """
     const errors = (globalThis.consoleErrors = []);
-    console.error = (...parts) => errors.push(parts.join(" "));
+    const withStack = (part) => (part?.stack ? `${part}\\n${part.stack}` : String(part));
+    console.error = (...parts) => errors.push(parts.map(withStack).join(" "));
     console.assert = (holds, ...parts) => holds || errors.push(`Assertion failed ${parts}`);
     addEventListener("error", ({ message }) => errors.push(message));
-    addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason)));
+    addEventListener("unhandledrejection", ({ reason }) => errors.push(withStack(reason)));
 """
 
 
