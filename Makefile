@@ -9,7 +9,7 @@ NODE_BIN := node_modules/.bin
 STAMPS := build/stamps
 BUNDLES := $(addprefix build/python/,stdlib numpy mstensor translator micropip)
 PYTEST = $(PYTHON) -m pytest $(if $(ONLY),-k "$(ONLY)",-n 2 --dist loadfile --no-loadscope-reorder)
-QUICK_TESTS := tests/unit tests/e2e/test_tensor.py tests/e2e/test_calls.py
+QUICK_TESTS := tests/unit tests/e2e/test_tensor.py tests/e2e/test_main_job.py
 
 demo: build
 	$(PYTHON) scripts/serve.py dist --port $(PORT) --page workbench/

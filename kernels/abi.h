@@ -46,6 +46,12 @@ typedef struct {
 
 typedef struct {
   Object head;
+  Object *owner, *name, *qualified_name;
+  void *base, *function;
+} SlotWrapper;
+
+typedef struct {
+  Object head;
   intptr_t size, hash;
   Object *items[];
 } Tuple;
@@ -68,7 +74,7 @@ struct TypeObject {
 };
 
 extern TypeObject PyTuple_Type, PyList_Type, PyLong_Type, PyUnicode_Type, PyFloat_Type,
-    PyCFunction_Type;
+    PyCFunction_Type, PySlice_Type, PyWrapperDescr_Type;
 extern Object _Py_NoneStruct, _Py_NotImplementedStruct, *PyExc_TypeError, *PyExc_IndexError;
 #define NONE (&_Py_NoneStruct)
 #define NOT_IMPLEMENTED (&_Py_NotImplementedStruct)
@@ -90,6 +96,7 @@ double PyFloat_AsDouble(Object *);
 double PyComplex_RealAsDouble(Object *);
 double PyComplex_ImagAsDouble(Object *);
 int PyArg_ParseTuple(Object *, const char *format, ...);
+const char *PyUnicode_AsUTF8(Object *);
 int PyUnicode_EqualToUTF8(Object *, const char *);
 void *PyCapsule_GetPointer(Object *, const char *name);
 int PyType_IsSubtype(TypeObject *, TypeObject *);
@@ -157,7 +164,8 @@ typedef struct {
 } Ufunc;
 
 typedef struct {
-  void *before[26];
+  void *before[25];
+  int (*compare)(const void *, const void *, const void *array);
   void *argmax, *dot;
   void *between[18];
   void *argmin;
@@ -180,6 +188,7 @@ extern void **array_api, **ufunc_api;
 extern TypeObject *scalar_types[NPY_HALF + 1];
 #define ARRAY_TYPE ((TypeObject *)array_api[2])
 #define PyArray_DescrFromType ((Descriptor * (*)(int)) array_api[45])
+#define PyArray_Scalar ((Object * (*)(void *, Descriptor *, Object *base)) array_api[60])
 #define PyDataType_GetArrFuncs ((ArrayFunctions * (*)(Descriptor *)) array_api[365])
 #define PyUFunc_FromFuncAndDataAndSignature                                                        \
   ((Object * (*)(LoopFunction **, Loop **, const char *types, int loops, int inputs, int outputs,  \

@@ -10,8 +10,12 @@ extern bool has_wrapped;
 // Unsigned integers widen on a desktop only in sums and products, which use the ordinary loops.
 extern bool is_reducing;
 
+// How often a loop has flagged anything, so that a hook around it need not speak again.
+extern unsigned times_flagged;
+
 INLINE void flag(int faults) {
   if (!faults) return;
+  times_flagged++;
   npy__wasm_fenv_flags |= faults & ~WRAPPED;
   if (faults & WRAPPED) has_wrapped = true;
 }

@@ -123,6 +123,7 @@ static Object *replace_cast(Object *module UNUSED, Object *args) {
 }
 
 static void **place_in(Object *owner, const Hook *hook) {
+  if (owner->type == &PyWrapperDescr_Type) return &((SlotWrapper *)owner)->function;
   if (hook->place == UFUNC_CALL) return (void **)&((Ufunc *)owner)->vectorcall;
   if (hook->place == NUMBER_SLOT) return &((TypeObject *)owner)->number_slots[hook->slot];
   if (hook->place == MAPPING_SLOT) return &((TypeObject *)owner)->mapping_slots[hook->slot];

@@ -96,6 +96,15 @@ static bool is_nearly_singular(Dense m, intptr_t size) {
   return least <= most * 0x1p-40;
 }
 
+// LAPACK skips zeros, which is worth more than blocks when they are most of the matrix.
+static bool is_sparse(Matrix a, intptr_t size) {
+  intptr_t room = size * size / 8;
+  for (intptr_t i = 0; i < size && room >= 0; i++) {
+    for (intptr_t j = 0; j < size; j++) room -= *(double *)from(a, i, j).data != 0;
+  }
+  return room >= 0;
+}
+
 // Without `b.data`, the right-hand side is the identity.
 static bool solve_one(Dense m, Matrix a, Matrix b, Matrix x, intptr_t size, intptr_t count) {
   copy(part(m, 0, 0), a, size, size);
@@ -111,12 +120,14 @@ static bool solve_one(Dense m, Matrix a, Matrix b, Matrix x, intptr_t size, intp
   return true;
 }
 
-// NumPy's loop gets whatever is small, singular, not finite or too large for the heap.
+// NumPy's loop gets whatever is small, sparse, singular, not finite or too large for the heap.
 static void solve_stack(Matrix a, Matrix b, Matrix x, intptr_t count, LOOP_PARAMETERS) {
   const intptr_t size = sizes[1];
   Dense m = {NULL, size + count};
   bool fits = (double)size * m.width * sizeof(double) < 0x1p31;
-  if (size >= SMALLEST && count && fits) m.data = malloc(size * m.width * sizeof(double));
+  if (size >= SMALLEST && count && *sizes && fits && !is_sparse(a, size)) {
+    m.data = malloc(size * m.width * sizeof(double));
+  }
   bool is_solved = m.data;
   for (intptr_t i = 0; is_solved && i < *sizes; i++) {
     is_solved = solve_one(m, a, b, x, size, count);

@@ -1,48 +1,57 @@
 // NumPy narrows an array of indices to 32 bits without a look, so 2**32 + 1 would be 1.
 #include "hook.h"
 
-// Finds an index that int32 cannot hold.
-static const char *too_wide(const Array *array, int axis, const char *data) {
-  const int type = array->descriptor->number;
+enum { MOST_AXES = 64 };
+
+static bool refuse(int64_t index) {
+  return !PyErr_Format(PyExc_IndexError, "index %lld is out of bounds", index);
+}
+
+// A desktop reads uint64 as signed too.
+static bool is_refused_from(const Array *array, int axis, const char *data) {
+  const bool is_narrow = size_of(array->descriptor->number) == 4;
+  const bool is_swapped = array->descriptor->byte_order == '>';
   const intptr_t count = array->rank ? array->shape[axis] : 1;
   const intptr_t step = array->rank ? array->strides[axis] : 0;
-  const uint64_t shift = type == NPY_LONGLONG ? 1u << 31 : 0, end = shift + (1u << 31);
   for (intptr_t i = 0; i < count; i++, data += step) {
     if (axis + 1 < array->rank) {
-      const char *found = too_wide(array, axis + 1, data);
-      if (found) return found;
-    } else if ((type == NPY_ULONG ? *(uint32_t *)data : *(uint64_t *)data + shift) >= end) {
-      return data;
+      if (is_refused_from(array, axis + 1, data)) return true;
+      continue;
     }
-  }
-  return NULL;
-}
-
-static bool is_refused(const Array *array) {
-  const int type = array->descriptor->number;
-  if (type < NPY_ULONG || type > NPY_ULONGLONG || array->descriptor->byte_order == '>')
-    return false;
-  const char *found = too_wide(array, 0, array->data);
-  if (!found) return false;
-  PyErr_Format(PyExc_IndexError,
-               type == NPY_LONGLONG ? "index %lld is out of bounds" : "index %llu is out of bounds",
-               type == NPY_ULONG ? *(uint32_t *)found : *(uint64_t *)found);
-  return true;
-}
-
-static bool lists_refused(const List *list) {
-  for (intptr_t i = 0; i < list->size; i++) {
-    int is_wide = 0;
-    if (list->items[i]->type == &PyLong_Type) PyLong_AsLongAndOverflow(list->items[i], &is_wide);
-    if (is_wide)
-      return !PyErr_Format(PyExc_IndexError, "index %S is out of bounds", list->items[i]);
+    int64_t index = is_narrow ? *(uint32_t *)data : *(int64_t *)data;
+    if (is_swapped) index = __builtin_bswap64(index) >> (is_narrow ? 32 : 0);
+    if (index != (int32_t)index) return refuse(index);
   }
   return false;
 }
 
+static bool is_refused(Object *index, int depth) {
+  if (index->type == &PyList_Type || index->type == &PyTuple_Type) {
+    Object **items = index->type == &PyList_Type ? ((List *)index)->items : ((Tuple *)index)->items;
+    for (intptr_t i = 0; depth < MOST_AXES && i < ((List *)index)->size; i++) {
+      if (items[i]->type != &PySlice_Type && is_refused(items[i], depth + 1)) return true;
+    }
+    return false;
+  }
+  if (index->type == &PyLong_Type) {
+    int is_wide;
+    PyLong_AsLongAndOverflow(index, &is_wide);
+    return is_wide && !PyErr_Format(PyExc_IndexError, "index %S is out of bounds", index);
+  }
+  if (index->type == scalar_types[NPY_LONGLONG]) {
+    int64_t value = *(int64_t *)((Scalar *)index)->value;
+    return value != (int32_t)value && refuse(value);
+  }
+  if (!as_array(index) && !PyType_IsSubtype(index->type, ARRAY_TYPE)) return false;
+  const Array *array = (Array *)index;
+  const int type = array->descriptor->number;
+  bool may_be_wide = type == NPY_UINT || (type >= NPY_ULONG && type <= NPY_ULONGLONG);
+  return may_be_wide && is_refused_from(array, 0, array->data);
+}
+
+// NumPy checks an integer itself unless it is in a list, so the commonest indices cost no call.
 INLINE bool is_refused_part(Object *index) {
-  if (index->type == &PyList_Type) return lists_refused((List *)index);
-  return as_array(index) && is_refused((Array *)index);
+  return index->type != &PyLong_Type && index->type != &PySlice_Type && is_refused(index, 0);
 }
 
 INLINE bool holds_refused(Object *index) {
@@ -65,10 +74,10 @@ HOOK(hook_setitem, MAPPING_SLOT, MP_ASSIGN_SUBSCRIPT, int, Object *self, Object 
 }
 
 HOOK(hook_take, METHOD, 0, Object *, CALL_PARAMETERS) {
-  Array *indices = as_array(argument(0, "indices", args, count, keywords));
+  Object *indices = argument(0, "indices", args, count, keywords);
   Object *mode = argument(3, "mode", args, count, keywords);
   bool raises = !mode || (mode->type == &PyUnicode_Type && PyUnicode_EqualToUTF8(mode, "raise"));
-  if (indices && raises && is_refused(indices)) return NULL;
+  if (indices && raises && is_refused(indices, 0)) return NULL;
   return ((FastCall *)hook_take.original)(CALL_ARGUMENTS);
 }
 

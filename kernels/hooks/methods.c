@@ -2,7 +2,7 @@
 // one in py_src/mstensor/kernels; all others cost a few comparisons more.
 #include "hook.h"
 
-enum { MOST_ARGUMENTS = 12 };
+enum { MOST_ROUTED = 12 };
 
 static double size_of_array(const Array *array) {
   double size = 1;
@@ -17,8 +17,8 @@ static intptr_t last_length(const Array *array) {
 // A method's route gets `self` too.
 static Object *through_route(const Hook *hook, CALL_PARAMETERS) {
   intptr_t total = count + (keywords ? ((Tuple *)keywords)->size : 0);
-  if (total >= MOST_ARGUMENTS) return NOT_IMPLEMENTED;
-  Object *all[MOST_ARGUMENTS] = {self};
+  if (total >= MOST_ROUTED) return NOT_IMPLEMENTED;
+  Object *all[MOST_ROUTED] = {self};
   for (intptr_t i = 0; i < total; i++) all[i + 1] = args[i];
   return PyObject_Vectorcall(hook->route, all + !self, count + !!self, keywords);
 }
@@ -92,6 +92,26 @@ static double sum_of_magnitudes(const Array *array, double size) {
   return sum;
 }
 
+// About how many multiplications an einsum makes: an index that comes again counts once.
+static double work_of_einsum(Object *const *args, intptr_t count) {
+  const char *term = args[0]->type == &PyUnicode_Type ? PyUnicode_AsUTF8(args[0]) : NULL;
+  if (!term) return PyErr_Clear(), 0;
+  uint64_t seen = 0;
+  double work = 1;
+  for (intptr_t i = 1; i < count && ARRAY_AT(i); i++, term += *term == ',') {
+    const Array *array = ARRAY_AT(i);
+    const char *end = term + __builtin_strcspn(term, ",-");
+    work *= size_of_array(array);
+    for (int axis = 0; term < end; term++) {
+      if (*term == '.') axis = array->rank - (end - term - 1);
+      if (*term < 'A' || axis < 0 || axis >= array->rank) continue;
+      if (seen >> (*term & 63) & 1) work /= array->shape[axis];
+      seen |= (uint64_t)1 << (*term & 63), axis++;
+    }
+  }
+  return work;
+}
+
 // einsum has loops of its own, so only its route can see an integer overflow.
 METHOD_HOOK(hook_einsum) {
   int arrays = 0;
@@ -105,7 +125,8 @@ METHOD_HOOK(hook_einsum) {
     arrays++, total += size, bound *= sum_of_magnitudes(array, size);
     has_longs |= is_long(array->descriptor->number);
   }
-  bool is_routed = (has_longs && bound >= 0x1p31) || (arrays >= 2 && total >= 4096);
+  bool is_routed = (has_longs && bound >= 0x1p31) ||
+                   (arrays >= 2 && total >= 4096 && work_of_einsum(args, count) >= 400000);
   return call(&hook_einsum, FUNCTION, "einsum", is_routed, CALL_ARGUMENTS);
 }
 
@@ -114,12 +135,35 @@ POSITIONAL_HOOK(hook_where) {
   return call(&hook_where, POSITIONAL_FUNCTION, "where", is_large, self, args, count, NULL);
 }
 
+// Judged from a sample of neighbours in the first row.
+static bool is_mostly_in_order(const Array *array) {
+  const int samples = 64;
+  const intptr_t step = array->strides[array->rank - 1], gap = last_length(array) / samples;
+  int falls = 0;
+  for (int i = 0; i < samples; i++) {
+    const char *at = array->data + i * gap * step;
+    falls += PyDataType_GetArrFuncs(array->descriptor)->compare(at, at + step, array) > 0;
+  }
+  return falls <= 2 || falls >= samples - 2;
+}
+
+// NumPy's stable sort merges runs, which no radix sort beats when they are few.
+static bool is_long_sort(CALL_PARAMETERS) {
+  const Array *array = as_array(self);
+  if (last_length(array) < 1000 || array->descriptor->number > NPY_DOUBLE || !size_of_array(array))
+    return false;
+  Object *kind = argument(1, "kind", args, count, keywords);
+  Object *stable = argument(3, "stable", args, count, keywords);
+  bool is_default = (!kind || kind == NONE) && (!stable || stable == NONE);
+  return is_default || !is_mostly_in_order(array);
+}
+
 METHOD_HOOK(hook_sort) {
-  return call(&hook_sort, BOUND, "sort", last_length(as_array(self)) >= 1000, CALL_ARGUMENTS);
+  return call(&hook_sort, BOUND, "sort", is_long_sort(CALL_ARGUMENTS), CALL_ARGUMENTS);
 }
 
 METHOD_HOOK(hook_argsort) {
-  return call(&hook_argsort, BOUND, "argsort", last_length(as_array(self)) >= 1000, CALL_ARGUMENTS);
+  return call(&hook_argsort, BOUND, "argsort", is_long_sort(CALL_ARGUMENTS), CALL_ARGUMENTS);
 }
 
 INLINE Object *call_reducing(const Hook *hook, const char *name, bool is_routed, CALL_PARAMETERS) {

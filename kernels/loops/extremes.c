@@ -122,7 +122,7 @@ INLINE bool fold_quickly(int size, Apply *quick, char *out, const char *data, in
     TAKE_RUN(data)
     data += RUN_BYTES - (uintptr_t)data % VECTOR_BYTES / size * size;
   }
-  ROLLED for (; data < last; data += RUN_BYTES) TAKE_RUN(data) Vector result =
+  ROLLED for (; data < last; data += RUN_BYTES){TAKE_RUN(data)} Vector result =
       across_lanes(size, quick, quick(best[0], best[1], ZEROS));
   bool has_negatives = size == 4 ? wasm_i32x4_bitmask(bits) : wasm_i64x2_bitmask(bits);
   if (any(is_nan(size, sums[0]) | is_nan(size, sums[1]))) return false;

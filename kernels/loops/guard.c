@@ -22,6 +22,7 @@ static void copy(int size, char *to, intptr_t to_step, const char *from, intptr_
     copy_each(16, to, to_step, from, from_step, count);
 }
 
+// Of any float type, real or complex: no bit is set but a sign.
 static bool is_zero(int type, const char *element) {
   int parts = type == NPY_CFLOAT || type == NPY_CDOUBLE ? 2 : 1, size = size_of(type) / parts;
   int bits = 0;
@@ -166,10 +167,10 @@ void in_blocks(BlockFunction *compute, LOOP_PARAMETERS) {
   const int out = loop->inputs, size = size_of(loop->types[0]),
             out_size = size_of(loop->types[out]);
   const intptr_t dense_steps[] = {size, out == 1 ? out_size : size, out_size};
-  const intptr_t most = out == 2 && is_carried(args, steps) ? 1 : BLOCK,
-                 spare = out_size == 4 ? 3 : 1;
+  const intptr_t spare = out_size == 4 ? 3 : 1;
+  if (out == 2 && *sizes > 1 && is_carried(args, steps)) return guarded(LOOP_ARGUMENTS);
   for (intptr_t done = 0, count; done < *sizes; done += count) {
-    count = MIN(most, *sizes - done);
+    count = MIN(BLOCK, *sizes - done);
     char *to = args[out] + done * steps[out], *dense[MOST_OPERANDS];
     // What lies beyond a block in the scratch is computed too, and dropped.
     bool is_whole = !(count & spare), is_direct = is_whole && steps[out] == out_size;

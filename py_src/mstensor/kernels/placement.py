@@ -133,6 +133,10 @@ def _place_hooks() -> None:
         ("take", np.ndarray.take),
         ("getitem", np.ndarray),
         ("setitem", np.ndarray),
+        # Subclasses take the same two from here.
+        ("getitem", np.ndarray.__getitem__),
+        ("setitem", np.ndarray.__setitem__),
+        ("setitem", np.ndarray.__delitem__),
         ("reduce", np.ufunc.reduce, reductions.reduce),
         ("accumulate", np.ufunc.accumulate),
         ("reduceat", np.ufunc.reduceat),

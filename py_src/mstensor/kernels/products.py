@@ -16,6 +16,11 @@ _LONG = np.dtype(np.long)
 _MULTIPLIED = "fdFDil"
 # Planning an einsum costs as much as this many of its multiplications.
 _PLANNING = 400_000
+# NumPy holds a view's bytes to 2 GB too, so a long signal goes in pieces of this many samples.
+_PIECE = 2**18
+
+# A planned einsum calls the plain one for its steps, and those must not be planned again.
+_is_planned = False
 
 
 def dot(a: Array, b: Array, out: object = None, *others: object, **named: object) -> Any:
@@ -60,11 +65,15 @@ def correlate(a: Array, v: Array, mode: object = "valid", *others: object, **nam
         signal[:before] = signal[before + len(a) :] = 0
         signal[before : before + len(a)] = a
     else:
-        signal = np.ascontiguousarray(a, dtype)
-    windows = np.ndarray((len(v), len(signal) - reach), dtype, signal, 0, 2 * signal.strides)
+        signal = np.require(a, dtype, "CA")
+    result = np.empty(len(signal) - reach, dtype)
     # A desktop's correlate reports no fault either.
     with np.errstate(all="ignore"):
-        return np.matmul(v, windows)
+        for start in range(0, len(result), _PIECE):
+            out = result[start : start + _PIECE]
+            windows = np.ndarray((len(v), len(out)), dtype, signal[start:], 0, 2 * signal.strides)
+            np.matmul(v, windows, out=out)
+    return result
 
 
 def einsum(subscripts: object, *given: Any, **options: Any) -> Any:
@@ -72,7 +81,7 @@ def einsum(subscripts: object, *given: Any, **options: Any) -> Any:
     if not (isinstance(subscripts, str) and not options and _are_numbers(*operands)):
         return NotImplemented
     dtype = np.result_type(*operands)
-    if dtype.char in _MULTIPLIED and _is_matrix_product(subscripts, operands):
+    if dtype.char in _MULTIPLIED and not _is_planned and _is_matrix_product(subscripts, operands):
         return _by_matmul(subscripts, [operand.astype(dtype, copy=False) for operand in operands])
     if dtype != _LONG:
         return NotImplemented
@@ -87,10 +96,20 @@ def einsum(subscripts: object, *given: Any, **options: Any) -> Any:
     return narrow
 
 
-def _by_matmul(subscripts: str, operands: list[Array]) -> Array:
-    # A desktop's einsum reports no fault of floats either.
-    with np.errstate(all=None if operands[0].dtype == _LONG else "ignore"):
-        result: Array = np.einsum(subscripts, *operands, optimize=True)
+def _by_matmul(subscripts: str, operands: list[Array]) -> Any:
+    global _is_planned
+    _is_planned = True
+    try:
+        # A desktop's einsum reports no fault of floats either.
+        with np.errstate(all=None if operands[0].dtype == _LONG else "ignore"):
+            result: Array = np.einsum(subscripts, *operands, optimize=True)
+    finally:
+        _is_planned = False
+    # A plan may add before it multiplies, which moves infinities and NaNs.
+    if not np.isfinite(result).all():
+        return NotImplemented
+    if not result.ndim:
+        return result[()]
     laid_out: Array = np.empty_like(_in_miniature(subscripts, operands), shape=result.shape)
     if laid_out.strides == result.strides:
         return result

@@ -49,15 +49,14 @@ def reduce(
         fold, first, rest, shape = "fold_rows", rows[:, 0], rows[:, 1:], array.shape[:-1]
     else:
         fold, first, rest, shape = "fold_columns", rows[0], rows[1:], array.shape[-1:]
-    # As NumPy does, a sum starts from 0 and an extreme from the first element.
-    if ufunc is np.add:
-        result, rest = np.zeros(len(first), dtype), rows
-    else:
-        result = first.astype(dtype)
-    _folding(fold, ufunc, dtype.char)(rest, result)
     if keepdims:
         shape = tuple(1 if each in axes else length for each, length in enumerate(array.shape))
-    return result if result.shape == shape else result.reshape(shape)
+    result = np.empty(shape, dtype)
+    flat = result.ravel()
+    # As NumPy does, a sum starts from 0 and an extreme from the first element.
+    flat[:], rest = (0, rows) if ufunc is np.add else (first, rest)
+    _folding(fold, ufunc, dtype.char)(rest, flat)
+    return result
 
 
 def _is_row_major(array: Array) -> bool:

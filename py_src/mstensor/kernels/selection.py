@@ -31,6 +31,7 @@ def _is_real(choice: Any) -> bool:
 
 
 def _holds(dtype: np.dtype[Any], number: int) -> bool:
+    """True only where no dtype's range needs a look; NumPy decides on the other numbers."""
     return 0 <= number < 128 or (dtype.itemsize >= 4 and (number >= 0 or dtype.kind != "u"))
 
 

@@ -42,6 +42,7 @@ np.array([1 + 1j]) / 0
 np.array([1e300j]) * 1e300
 np.exp(np.array([1000 + 0j]))
 np.longdouble([1]) / 0
+np.longdouble(1) / 0
 np.divide.at(np.ones(3), [0, 0], 0.)
 np.floor_divide.at(np.ones(3), [0, 0], 0.)
 np.array([np.nan]).astype(np.int32)
@@ -50,6 +51,12 @@ np.float16([1, np.nan]).astype(np.int16)
 np.array([1e300]).astype(np.float32)
 np.arange(3)[np.int64([2**32 + 1])]
 np.arange(3)[[2**32 + 1]]
+np.arange(3)[[[0], [np.int64(2**32 + 1)]]]
+np.arange(3)[np.array([2**32 + 1], ">i8")]
+np.arange(3)[np.array([2**32 - 1], "I")]
+np.arange(3)[np.ma.array([2**32 + 1], dtype=np.int64)]
+np.ma.arange(3)[np.int64([2**32 + 1])]
+np.arange(3).view(type("Mine", (np.ndarray,), {}))[np.int64([2**32 + 1])]
 np.eye(3)[:, np.int64([[0], [-2**32]])]
 np.arange(3).take(np.int64([2**32 + 1]))
 np.put_along_axis(np.arange(3), np.uint64([2**32]), 5, 0)
@@ -85,6 +92,9 @@ np.full(99, -2**16) * 2**15
 np.full(9, -2) ** 31
 np.full((20, 20), 10000) @ np.full((20, 20), 10000)
 np.arange(3)[np.int64([-1, 2])]
+np.arange(3)[np.uint64([2**64 - 1])]
+0.5 - np.int32(-2**31)
+np.int32(2**30) * np.int64(8)
 """
 WRAPPED = """
 np.arange(100000).sum()
@@ -158,8 +168,14 @@ def test_a_value_lost_to_32_bits_warns(in_page, expression):
     assert in_page("faults.ignoring", expression) == []
 
 
-def test_the_warning_names_the_remedy_and_the_users_line(after_any_start):
-    source = "values = np.arange(100000)\nfor _ in range(3):\n    total = np.sum(values)"
+@pytest.mark.parametrize("source", ["np.int32(1) / 0.0", "np.float32(1) * 1e300"])
+def test_a_fault_is_told_once(in_page, source):
+    assert len(in_page("faults.warnings_of", source)) == len(faults.warnings_of(source)) == 1
+
+
+@pytest.mark.parametrize("total", ["np.sum(values)", "values[-1] * values[-1]"])
+def test_the_warning_names_the_remedy_and_the_users_line(after_any_start, total):
+    source = f"values = np.arange(100000)\nfor _ in range(3):\n    total = {total}"
     ((message, file, line),) = after_any_start("faults.warnings_of", source)
     assert "dtype=np.int64" in message
     assert (file, line) == ("pipeline.py", 3)

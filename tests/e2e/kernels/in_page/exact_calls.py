@@ -83,6 +83,7 @@ def reductions(rng):
 
 
 def axes(rng):
+    yield "results own their data", np.ones((3, 400, 5)).sum(-1).flags.owndata
     for name, letter, shape in product(["sum", "max", "min", "mean"], REALS, TABLES):
         dense = numbers(rng, letter, shape, rng.choice([0, 0.02]))
         for a, axis in product([dense, laid_out(rng, dense)], [0, -1, None, (0, 1)]):
@@ -130,6 +131,7 @@ def selections(rng):
             yield f"where {label}", _tried(np.where, mask, *choices)
         yield f"sort {label}", (np.sort(a), np.sort(a, kind="stable"), np.sort(a, axis=0))
         yield f"argsort {label}", (a.argsort(), a.argsort(kind="stable"), b[0].argsort(stable=True))
+        yield f"sorted {label}", np.sort(a)[:, ::-1].argsort(stable=True)
 
 
 def products(rng):
@@ -146,6 +148,11 @@ def products(rng):
         stack = whole_numbers(rng, letter, (3, k, min(n, 17)))
         yield f"stack {label}", (a @ stack, np.dot(a, stack), np.einsum("ij,...jk", a, stack))
         yield f"refused {label}", _tried(np.dot, a, b, np.empty((m, n), "e"))
+    rows = whole_numbers(rng, "d", (3, 40, 40))
+    for spec in "nk,ni,nj->kij", "ia,ja,ka->ijk", "ij,jk,kl->", "ij,jk,kl":
+        yield f"three operands {spec}", np.einsum(spec, *rows)
+    rows[0, 0, 0] = np.inf
+    yield "an infinity", np.einsum("ij,jk,kl->i", *rows)
     square = whole_numbers(rng, "f", (70, 70)).copy()
     yield "into an operand", (np.dot(square, square, out=square), np.matmul(square, square, square))
     longs = whole_numbers(rng, "l", (5, 5)) * 2**27
@@ -159,3 +166,6 @@ def signals(rng):
         for mode in "valid", "same", "full":
             label = f"{letter} {length} {taps} {mode}"
             yield label, (np.convolve(a, v, mode), np.correlate(a, v, mode))
+    minute = whole_numbers(rng, "d", 48_000 * 60)
+    yield "a minute of sound", np.convolve(minute, np.ones(101), "same")
+    yield "unaligned", np.convolve(np.frombuffer(bytes(16_001), "d", offset=1), np.ones(20))
