@@ -71,6 +71,12 @@ def test_finds_what_a_cosine_misses(compare, gain, cosine):
     assert f"jumps at {second[1]}," in printed
 
 
+@pytest.mark.parametrize("later", [1e6, np.inf, np.nan])
+def test_an_overflow_does_not_hide_the_fault_before_it(compare, later):
+    rows, printed = compare(scaling(2, 1, 1), scaling(2, 1.5, later), np.ones(4, np.float32))
+    assert f"jumps at {list(rows)[1]}, from 0.00% to 50.00%" in printed
+
+
 def test_a_healthy_twin_is_close_in_every_layer(compare):
     rows, printed = compare(FLOAT, INT8, twin_input())
     assert "11 layers match, of 11 in the first model and 11 in the second" in printed
@@ -96,6 +102,13 @@ def test_renumbered_layers_match_by_their_place(compare):
     assert match_layers(first, second) == [(number, number + 1) for number in range(8)]
 
 
+def test_a_cast_that_is_matched_is_counted(compare):
+    path = QUANTISED / "tflite_classifier_uint8_ports.ms"
+    rows, printed = compare(path, path, np.zeros(ModelFile(path).inputs[0].shape, np.uint8))
+    assert len(rows) == 9
+    assert "9 layers match, of 9 in the first model and 9 in the second" in printed
+
+
 def test_inputs_are_laid_out_for_each_model(compare):
     image = np.load(MODELS / "cnn_fp32.in0.npy")
     models = MODELS / "cnn_fp32nchw.ms", MODELS / "cnn_int8.ms"
@@ -104,6 +117,7 @@ def test_inputs_are_laid_out_for_each_model(compare):
     assert compare(*models, image.tobytes(), "--layout", "NHWC")[0] == expected
     assert "is flat, and is read as NCHW" in compare(*models, image.tobytes())[1]
     assert "give its layout" in compare(*models, image, status=1)[1]
+    assert "is [959]; flat data must fill" in compare(*models, image.tobytes()[4:], status=1)[1]
 
 
 def test_inputs_are_picked_from_an_archive_by_name(compare, tmp_path):

@@ -83,6 +83,8 @@ def _arrangement(
     shape = _fitted_shape(given.shape, wanted)
     if shape is None:
         remedy = "give its layout, or reshape it" if own else "reshape or transpose it"
+        if len(given.shape) == 1:
+            remedy = "flat data must fill a known shape exactly"
         raise ValueError(
             f"input {entry.name!r} needs shape {list(wanted or ())}{f' in {layout}' if own else ''}"
             f", but {repr(given.name) if given.name else 'the tensor'} is {list(given.shape)}; "

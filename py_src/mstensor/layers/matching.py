@@ -1,7 +1,7 @@
 """Which layer of one model is which layer of another."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 
 from .activations import Activation
 
@@ -51,9 +51,9 @@ def match_layers(
     return sorted(pairs.items())
 
 
-def count_layers(layers: Sequence[Activation]) -> int:
-    """Those that could have a partner."""
-    return sum(layer.node.type not in _CASTS for layer in layers)
+def count_layers(layers: Sequence[Activation], paired: Container[int]) -> int:
+    """A cast counts only if it has a partner, as one that gives an output may."""
+    return sum(at in paired or layer.node.type not in _CASTS for at, layer in enumerate(layers))
 
 
 def _shape(layer: Activation) -> tuple[int, ...]:

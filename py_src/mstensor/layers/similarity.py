@@ -16,6 +16,8 @@ HEADINGS = ("#", "layer", "operator", "cosine", "error", "largest")
 _ROUNDING_ERROR = 0.02
 # A fault often shows more in the next layer, so an earlier jump counts, down to this share of it.
 _JUMP, _SHARE_OF_LARGEST = 2.5, 0.2
+# A larger error counts as this, or an overflow would outrank the fault that led to it.
+_WORST_ERROR = 10
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,11 @@ def compare_layers(first: Sequence[Activation], second: Sequence[Activation]) ->
     matches = [_measured(a, b, first[a], second[b]) for a, b in pairs]
     errors = [match.error for match in matches]
     before = np.maximum.accumulate([0.0, *errors[:-1]])
-    with np.errstate(invalid="ignore"):
-        rises = errors / (before + _ROUNDING_ERROR)
-    jumps = rises >= max(_JUMP, np.nanmax(rises) * _SHARE_OF_LARGEST)
-    suspect = int(jumps.argmax() if jumps.any() else np.nanargmax(rises))
-    counts = (
-        f"{len(pairs)} layers match, of {count_layers(first)} in the first model "
-        f"and {count_layers(second)} in the second."
-    )
+    rises = np.minimum(errors, _WORST_ERROR) / (before + _ROUNDING_ERROR)
+    jumps = rises >= max(_JUMP, rises.max() * _SHARE_OF_LARGEST)
+    suspect = int(jumps.argmax() if jumps.any() else rises.argmax())
+    ours, theirs = map(count_layers, (first, second), map(set, zip(*pairs, strict=True)))
+    counts = f"{len(pairs)} layers match, of {ours} in the first model and {theirs} in the second."
     if max(errors) <= _ROUNDING_ERROR:
         return LayerComparison(matches, None, f"{counts} No error is above {_share(max(errors))}.")
     rise = (
