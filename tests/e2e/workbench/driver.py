@@ -12,6 +12,17 @@ from tests.paths import DATA
 MODELS = DATA / "models"
 INPUT = re.compile("^Input ")
 SAMPLES = ("photo.jpg", "digits.ms")
+HOLD = """([owner, method]) => {
+    const holder = owner ? window[owner].prototype : window;
+    const original = holder[method];
+    const gate = new Promise((open) => (window.letGo = open));
+    holder[method] = function (...given) {
+        holder[method] = original;
+        window.isHeld = true;
+        return gate.then(() => original.apply(this, given));
+    };
+    window.isHeld = false;
+}"""
 
 
 def file(name, content, mime_type=""):
@@ -51,6 +62,10 @@ class Workbench(Tab):
                 return quietFrames > 3;
             }"""
         )
+
+    def hold(self, owner, method):
+        """The next call of a browser's function sets `isHeld`, and waits for `letGo()`."""
+        self.page.evaluate(HOLD, [owner, method])
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

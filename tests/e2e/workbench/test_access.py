@@ -103,3 +103,14 @@ def test_on_a_phone_what_happens_is_in_sight(phone):
     phone.field("Shape").fill("5")
     phone.field("Shape").press("Enter")
     expect(phone.alert).to_be_in_viewport(ratio=1)
+
+
+def test_a_long_name_does_not_fill_a_phone_with_a_message(phone):
+    name = "block/" * 100
+    phone.open(npz("long.npz", {f"{name}x": np.zeros(2), f"{name}waves": np.zeros(2) * 1j}))
+    assert phone.viewer.locator(".warning").bounding_box()["height"] < 200
+    phone.tool("Compare")
+    phone.choose("Tensor B", "photo")
+    phone.press("Compare")
+    expect(phone.alert).to_contain_text("block/x' is [2]")
+    assert phone.alert.bounding_box()["height"] < 200

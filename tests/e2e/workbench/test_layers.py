@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from mstensor.cli import main
 from tests.e2e.workbench.driver import INPUT, MODELS, file, npy
-from tests.twins import FLOAT, spoiled, twin_input
+from tests.twins import FLOAT, INT8, spoiled, twin_input
 
 
 def test_a_run_keeps_every_tensor_under_its_operator(workbench):
@@ -65,4 +65,23 @@ def test_finds_the_spoiled_scale_as_the_command_does(workbench, own_folder, own_
     workbench.tool("Compare")
     workbench.choose(INPUT, "zeros")
     expect(panes).to_have_count(0)
+    workbench.press("Two tensors")
+
+
+def test_a_slow_difference_does_not_replace_that_of_the_chosen_layer(workbench):
+    workbench.open(FLOAT, INT8)
+    workbench.tool("Compare")
+    workbench.press("Layer by layer")
+    workbench.press("Compare layers")
+    plot = workbench.page.get_by_role("slider", name="Similarity")
+    workbench.hold("Blob", "arrayBuffer")
+    plot.press("Home")
+    workbench.page.wait_for_function("isHeld")
+    plot.press("ArrowRight")
+    origin = workbench.viewer.locator(".origin")
+    expect(origin).to_contain_text("Conv_2 in")
+    workbench.page.evaluate("letGo()")
+    workbench.settle()
+    assert origin.text_content().startswith("Conv_2 in")
+    assert workbench.page.get_by_role("region", name="Activations").get_by_role("img").count() == 3
     workbench.press("Two tensors")

@@ -73,6 +73,21 @@ def test_top_classes_take_names_from_a_file(workbench):
     expect(warning).to_contain_text("11 names for 10 scores")
 
 
+def test_class_names_break_between_words(phone):
+    run(phone, "mlp_fp32")
+    phone.field(re.compile("^Class names")).set_input_files(
+        file("labels.txt", b"electroencephalograph, Staffordshire bullterrier\n" * 10)
+    )
+    expect(top_classes(phone).first).to_contain_text("electro")
+    word_lines = """({ firstChild: text }) => [...text.data.matchAll(/\\S+/g)].map((word) => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length;
+    })"""
+    assert top_classes(phone).first.evaluate(word_lines) == [1, 1, 1]
+
+
 def test_preprocesses_an_image_as_pillow_does(workbench, own_folder, own_page):
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (48, 90, 3), np.uint8))
     image.save(own_folder / "noise.png")
@@ -163,18 +178,6 @@ def test_flat_data_is_read_in_the_layout_that_the_user_gives(workbench):
     np.testing.assert_allclose(workbench.array("probs", "Run of"), expected, 1e-4, 1e-5)
 
 
-HOLD = """([owner, method]) => {
-    const holder = owner ? window[owner].prototype : window;
-    const original = holder[method];
-    const gate = new Promise((open) => (window.letGo = () => open((holder[method] = original))));
-    holder[method] = function (...given) {
-        window.isHeld = true;
-        return gate.then(() => original.apply(this, given));
-    };
-    window.isHeld = false;
-}"""
-
-
 @pytest.mark.parametrize(
     ("origin", "held"),
     [("the image photo.jpg", ["", "createImageBitmap"]), ("zeros", ["Blob", "arrayBuffer"])],
@@ -184,7 +187,7 @@ def test_stop_ends_a_run_and_the_next_one_works(workbench, origin, held):
     workbench.open(MODELS / "cnn_fp32.ms")
     workbench.press("Run this model")
     workbench.choose(INPUT, origin)
-    workbench.page.evaluate(HOLD, held)
+    workbench.hold(*held)
     workbench.button("Run model").click()
     workbench.page.wait_for_function("isHeld")
     workbench.press("Stop")

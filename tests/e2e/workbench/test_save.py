@@ -53,6 +53,16 @@ def test_saves_a_whole_file_or_what_the_list_shows(opened, own_page):
     assert np.load(io.BytesIO(opened.save(".npy")[1])).tolist() == [3]
 
 
+def test_a_refusal_goes_with_the_choice_that_it_was_about(workbench):
+    workbench.run_code("by_column = ops.quantize(np.eye(2, dtype=np.float32), None, 1)")
+    workbench.tool("Save")
+    workbench.choose("File type", "tensor record")
+    workbench.press("Save")
+    expect(workbench.alert).to_contain_text("stores no quant axis")
+    workbench.choose("File type", ".npy")
+    expect(workbench.alert).to_have_count(0)
+
+
 def test_says_when_quant_params_are_lost(workbench, own_page):
     workbench.open(MODELS / "mlp_int8.ms")
     assert workbench.array("fc2.weight").dtype == np.int8

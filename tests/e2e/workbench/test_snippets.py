@@ -48,6 +48,13 @@ def test_python_runs_as_a_script_with_all_the_names(workbench, own_page):
     assert count > 1
 
 
+def test_what_one_script_does_to_numpy_does_not_reach_the_next(workbench, own_page):
+    workbench.run_code('np.pi = 3\nnp.seterr(all="raise")\nfirst = np.array([np.pi, 0.0])')
+    workbench.run_code('y = np.pi / tensors["first"]')
+    y = np.load(io.BytesIO(saved_both_ways(workbench, own_page, ".npy")))
+    assert y.tolist() == [np.pi / 3, np.inf]
+
+
 @pytest.mark.parametrize("model", [MODELS / "cnn_fp32.ms", QUANTISED_INPUT], ids=lambda p: p.stem)
 def test_a_run_on_every_source_of_input(workbench, own_page, own_folder, model):
     shutil.copy(model, own_folder)

@@ -1,6 +1,7 @@
 """Runs a script as the workbench's editor does."""
 
 from collections.abc import Mapping, Sequence
+from contextvars import copy_context
 from typing import Any
 
 import numpy as np
@@ -22,5 +23,11 @@ def run(
     """`names` are those that the code lists or counts, but need not read."""
     tensors = Tensors(given, names)
     variables: dict[str, Any] = {"__name__": "__main__", "np": np, "ops": ops, "tensors": tensors}
-    exec(code, variables)
+    # In the editor, neither `np.pi = 3` nor `np.seterr` reaches the next script.
+    before = {module: dict(vars(module)) for module in (np, ops)}
+    try:
+        copy_context().run(exec, code, variables)
+    finally:
+        for module, attributes in before.items():
+            vars(module).update(attributes)
     return [ops.rename(variables[name], name) for name in results]

@@ -16,13 +16,14 @@ export const COMPARISON = "comparison";
 
 const placeOf = ({ name, groupId }: Item) => `${name} in “${groupById(groupId)?.title}”`;
 
-export function compare(a: Item, b: Item) {
+/** After `stop` it lists nothing, so a slow difference cannot replace a later one. */
+export function compare(a: Item, b: Item, stop: AbortSignal) {
   return withProgress("Comparing", async (report) => {
     const py = await inspector.holding([a.source, b.source]);
     const { blob, reply } = await collect<Measures>((writePiece) =>
       py.compare(refOf(a), refOf(b), writePiece),
     );
-    const contents = await readSource(blob, "difference", {}, report);
+    const contents = await readSource(blob, "difference", {}, report, stop);
     contents.source.script = differenceScript(contents.source, a, b);
     contents.source.note = `${placeOf(a)}, less ${placeOf(b)}.`;
     const difference = addResults(COMPARISON, "Comparison", contents)[0] as Item;

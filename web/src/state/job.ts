@@ -9,7 +9,7 @@ export interface Answer<T> {
   busy: boolean;
 }
 
-type Work<T> = (stop: AbortSignal) => Promise<T>;
+export type Work<T> = (stop: AbortSignal) => Promise<T>;
 
 /** Does one piece of work at a time. Of those that come meanwhile, only the last is done. */
 export class Job<T> {

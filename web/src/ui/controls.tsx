@@ -4,7 +4,7 @@ import { tensorOrigin } from "../state/inputs.js";
 import type { Group, Item, ModelGroup } from "../state/types.js";
 import { groups, items, models, showViewer } from "../state/workspace.js";
 import { shapeText } from "./format.js";
-import { clipped, distinguished } from "./names.js";
+import { clipped, distinguished, withShortNames } from "./names.js";
 
 /** What a closed select of the tools' width shows, on a phone too. */
 export const SELECT_LETTERS = 36;
@@ -144,9 +144,13 @@ export function Figures(props: {
 export function Problem({ message }: { message?: string | null }) {
   return message ? (
     <p class="problem" role="alert">
-      {message}
+      {withShortNames(message)}
     </p>
   ) : null;
+}
+
+export function Warning({ message }: { message: string }) {
+  return <p class="warning">{withShortNames(message)}</p>;
 }
 
 export function Snippet({ code }: { code: string }) {

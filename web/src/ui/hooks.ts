@@ -6,12 +6,12 @@ import {
 } from "@tanstack/virtual-core";
 import type { PyObject } from "mstensor";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Answer, Job } from "../state/job.js";
+import { type Answer, Job, type Work } from "../state/job.js";
 import { inspector } from "../state/python.js";
 import { type Item, refOf } from "../state/types.js";
 
 /** The answer lasts only as long as the question. */
-export function useJob<T>(question: string): [Answer<T>, (work: () => Promise<T>) => void] {
+export function useJob<T>(question: string): [Answer<T>, (work: Work<T>) => void] {
   const job = useOwnJob<T>();
   useLayoutEffect(() => job.forget(), [question]);
   return [job.answerTo(question), (work) => void job.submit(question, work)];

@@ -8,6 +8,11 @@ export function clipped(name: string, limit: number): string {
   return [...letters.slice(0, head), "…", ...letters.slice(head + 1 - limit)].join("");
 }
 
+/** A message quotes names whole, and one can fill a phone's screen. */
+export function withShortNames(message: string): string {
+  return message.replace(/\S{81,}/g, (name) => clipped(name, 80));
+}
+
 /** For a place that shows `limit` letters and cuts off the rest: each name's text there. */
 export function distinguished(names: Iterable<string>, limit: number): (name: string) => string {
   const texts = new Map<string, string>();

@@ -1,7 +1,7 @@
 import { clearFailures, failures } from "../state/activity.js";
 import { unexplained } from "../state/opening.js";
 import { singleClick } from "./controls.js";
-import { clipped } from "./names.js";
+import { clipped, withShortNames } from "./names.js";
 import { RawForm } from "./raw-form.js";
 
 export function Notices() {
@@ -12,7 +12,7 @@ export function Notices() {
       {failures.value.map(({ subject, message, retry }) => (
         <div class="notice problem" role="alert" key={subject}>
           <p>
-            <strong title={subject}>{clipped(subject, 80)}:</strong> {message}
+            <strong title={subject}>{clipped(subject, 80)}:</strong> {withShortNames(message)}
           </p>
           <button
             type="button"

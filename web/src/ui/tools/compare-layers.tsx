@@ -8,6 +8,7 @@ import type { Item } from "../../state/types.js";
 import { itemById, models, showViewer } from "../../state/workspace.js";
 import { ModelChoice, Problem, StopButton } from "../controls.js";
 import { useJob, useQuery } from "../hooks.js";
+import { withShortNames } from "../names.js";
 import { AxisPickers } from "../viewer/axes.js";
 import { Picture } from "../viewer/picture.js";
 import { LongTable } from "../viewer/table.js";
@@ -72,7 +73,7 @@ function Findings({ found }: { found: LayerComparison }) {
   return (
     <>
       <p ref={start} role="status">
-        {summary}
+        {withShortNames(summary)}
       </p>
       <SimilarityPlot matches={matches} chosen={chosen} onChoose={choose} />
       {a && b ? (
@@ -98,7 +99,7 @@ function Findings({ found }: { found: LayerComparison }) {
 function Activations({ a, b }: { a: Item; b: Item }) {
   const [{ value, error, busy }, submit] = useJob<{ difference: Item }>("");
   useEffect(() => {
-    if (a.elementNum) submit(() => compare(a, b));
+    if (a.elementNum) submit((stop) => compare(a, b, stop));
   }, []);
   const initial = useQuery<View>(a, "default_view").value;
   const [chosen, onChange] = useState<View | undefined>(undefined);

@@ -37,7 +37,7 @@ export function CompareTensors() {
   const shown = { a: tensorOrigin(a), b: tensorOrigin(b) };
   const run = () => {
     choose(shown);
-    submit(() => compare(a, b));
+    submit((stop) => compare(a, b, stop));
   };
   return (
     <>

@@ -5,7 +5,7 @@ import { collect, inspector } from "../../state/python.js";
 import { onnxSnippet, savingSnippet } from "../../state/snippets.js";
 import { type Item, refOf, type Source } from "../../state/types.js";
 import { selectedGroup, selectedItem, tool } from "../../state/workspace.js";
-import { Choice, Problem, Snippet } from "../controls.js";
+import { Choice, Problem, Snippet, Warning } from "../controls.js";
 import { counted, sizeText } from "../format.js";
 import { useJob } from "../hooks.js";
 import { clipped } from "../names.js";
@@ -120,7 +120,7 @@ export function SaveTool() {
       <div class="stack" role="status" aria-busy={busy}>
         {saved && <p class="hint">{saved.note}</p>}
         {saved?.warnings.map((warning) => (
-          <p class="warning">{warning}</p>
+          <Warning message={warning} />
         ))}
       </div>
       <Snippet

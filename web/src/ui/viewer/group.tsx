@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import { chosenModelId } from "../../state/predicting.js";
 import type { Group, ModelGroup, Row } from "../../state/types.js";
 import { closeGroup, showTool } from "../../state/workspace.js";
-import { Figures, singleClick } from "../controls.js";
+import { Figures, singleClick, Warning } from "../controls.js";
 import { countText, shapeText, sizeText } from "../format.js";
 import { Operators } from "./operators.js";
 import { LongTable } from "./table.js";
@@ -11,7 +11,7 @@ export function Omissions({ group }: { group: Group }) {
   return (
     <>
       {group.omissions?.map((text) => (
-        <p class="warning">{text}</p>
+        <Warning message={text} />
       ))}
     </>
   );
@@ -51,12 +51,14 @@ export function GroupView({ group }: { group: Group }) {
       <header class="title">
         <h2 title={group.title}>{group.title}</h2>
         <span class="hint">{graph?.version}</span>
-        {graph && (
-          <button type="button" onClick={showModelTool}>
-            Run this model
-          </button>
-        )}
-        <CloseButton group={group} />
+        <div class="row">
+          {graph && (
+            <button type="button" onClick={showModelTool}>
+              Run this model
+            </button>
+          )}
+          <CloseButton group={group} />
+        </div>
       </header>
       <Omissions group={group} />
       <Figures label="File" entries={entries} />
