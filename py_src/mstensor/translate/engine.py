@@ -1,6 +1,7 @@
 """What the model host needs in order to run a model on an ONNX engine. Not public."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -14,12 +15,7 @@ from .graph import Value
 from .lowering import Decoded, declared_shape, lower
 from .writer import Named, write
 
-# How a last axis may change, and the lengths that are tried for each way.
-_CHANGES: dict[str, list[Callable[[int], int]]] = {
-    "one": [lambda length: 1],
-    "shorter": [lambda length: max(length // 2, 2), lambda length: max(length - 1, 2)],
-    "longer": [lambda length: 2 * length],
-}
+_Change = Callable[[int], int]
 # Each try is a walk of the graph. Past this many nodes for all sets of inputs, fewer are tried.
 _MAX_NODES_WALKED = 2000
 _FEW = 4
@@ -114,12 +110,12 @@ def can_resize(
 
 def resize_rules(model: ModelFile, decoded: Decoded | None = None) -> ResizeRules:
     channels, last_axes = fixed_axes(model)
-    indices = tuple(index for index, _ in last_axes)
-    count, walks = len(indices), _MAX_NODES_WALKED // max(len(model.nodes), 1)
+    lengths = dict(last_axes)
+    count, walks = len(lengths), _MAX_NODES_WALKED // max(len(model.nodes), 1)
     # Every set; or each input alone, and all together; or only all together.
     sizes = range(count + 1) if 2**count <= walks else {1 if count <= _FEW else count, count}
 
-    def takes(changed: tuple[int, ...], change: Callable[[int], int]) -> bool:
+    def takes(changed: tuple[int, ...], change: _Change) -> bool:
         shapes = [list(declared_shape(entry)) for entry in model.inputs]
         for index in changed:
             shapes[index][-1] = change(shapes[index][-1])
@@ -128,8 +124,8 @@ def resize_rules(model: ModelFile, decoded: Decoded | None = None) -> ResizeRule
     refused = [
         (changed, way)
         for size in sorted(set(sizes) - {0})
-        for changed in combinations(indices, size)
-        for way, changes in _CHANGES.items()
+        for changed in combinations(lengths, size)
+        for way, changes in _changes([lengths[index] for index in changed]).items()
         if not any(takes(changed, change) for change in changes)
     ]
     return ResizeRules(channels, last_axes, refused)
@@ -147,6 +143,29 @@ def fixed_axes(model: ModelFile) -> tuple[list[tuple[int, int, int]], list[tuple
         elif shape and shape[-1] != -1:
             last_axes.append((index, shape[-1]))
     return channels, last_axes
+
+
+def _changes(lengths: Sequence[int]) -> dict[str, list[_Change]]:
+    """How last axes of these lengths may change, and what is tried for each way."""
+
+    def divided(by: int) -> _Change:
+        return lambda length: max(length // by, 2)
+
+    # If a graph takes only the multiples of some frame, one of these divisions gives a multiple.
+    divisors = sorted({2, *_prime_factors(math.gcd(*lengths))})
+    return {
+        "one": [lambda length: 1],
+        "shorter": [*map(divided, divisors), lambda length: max(length - 1, 2)],
+        "longer": [lambda length: 2 * length],
+    }
+
+
+def _prime_factors(number: int) -> Iterator[int]:
+    while number > 1:
+        tried = range(2, math.isqrt(number) + 1)
+        factor = next((each for each in tried if number % each == 0), number)
+        number //= factor
+        yield factor
 
 
 def _graph_takes(

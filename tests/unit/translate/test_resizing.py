@@ -76,3 +76,12 @@ def test_last_axes_that_must_change_together():
     # A length of 1 broadcasts.
     refused = [((index,), way) for index in (0, 1) for way in WAYS[1:]]
     assert resize_rules(ModelFile(builder.to_bytes())).refused == refused
+
+
+@pytest.mark.parametrize(("frame", "frames"), [(4, 3), (160, 17), (3, 25)])
+def test_the_rules_refuse_no_whole_number_of_frames(frame, frames):
+    builder = Builder()
+    builder.output("Reshape", builder.input([[1.0] * frame * frames]), [-1, frame])
+    model = ModelFile(builder.to_bytes())
+    assert can_resize(model, [[1, 2 * frame]])
+    assert resize_rules(model).refused == [((0,), "one")]
