@@ -216,6 +216,11 @@ export class Interpreter implements Channel {
     return spare;
   }
 
+  /** On the page's own Pyodide, the engine's sessions go on after us. */
+  #heapForEngine(): () => Uint8Array {
+    return this.#options.isGuest ? heapOf.bind(null, this.pyodide) : () => this.heap();
+  }
+
   #host(callbacks: CallbackTarget): object {
     return {
       pack: (text: string, spans: string): Packet => ({
@@ -241,7 +246,7 @@ export class Interpreter implements Channel {
         if (this.#ending) throw this.#ending.cause ?? this.#ending;
       },
       forget: (callback: number) => callbacks.forget(callback),
-      start_engine: () => engineForPython(this.files, () => this.heap()),
+      start_engine: () => engineForPython(this.files, this.#heapForEngine()),
       install: (bundle: Bundle) => this.#enter().files.install(this.pyodide.FS, bundle),
     };
   }

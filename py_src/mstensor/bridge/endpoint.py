@@ -107,10 +107,10 @@ class Bridge:
             is_module = isinstance(self._handles.objects.pop(handle, None), ModuleType)
             self._collector.expect_garbage(certainly=is_module)
 
-    def close(self, stop_all_tasks: bool) -> None:
-        for task in asyncio.all_tasks() if stop_all_tasks else self._tasks:
+    def close(self, ends_python: bool) -> None:
+        for task in asyncio.all_tasks() if ends_python else self._tasks:
             task.cancel()
-        self._services.close()
+        self._services.close(ends_python)
         self._handles.tensors.clear()
         self._handles.objects.clear()
 

@@ -17,6 +17,8 @@ from .host import Engine, Host
 
 NAME = "onnxruntime"
 _HERE = Path(__file__).parent
+# The interpreter's, since on a page's own Pyodide modules and their sessions outlive a runtime.
+_engine: Engine | None = None
 
 
 class EngineFinder:
@@ -24,13 +26,12 @@ class EngineFinder:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self.engine: Engine | None = None
         sys.meta_path.append(self)
 
-    def close(self) -> None:
+    def close(self, ends_python: bool) -> None:
         sys.meta_path.remove(self)
-        if self.engine:
-            self.engine.close()
+        if _engine and ends_python:
+            _engine.close()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
@@ -46,30 +47,32 @@ class EngineFinder:
         return [PathDistribution(_HERE / NAME)] if context.name == NAME else []
 
     def module(self, source: str) -> object:
-        is_needed = (
-            not self.engine and isinstance(source, str) and import_search.in_source(NAME, source)
-        )
+        is_needed = _needs_engine(import_search.in_source, source)
         run = user_code.module_from_source
         return self._on_engine(run, source) if is_needed else run(source)
 
     def import_module(self, name: str) -> object:
-        is_needed = (
-            not self.engine and isinstance(name, str) and import_search.in_module(NAME, name)
-        )
+        is_needed = _needs_engine(import_search.in_module, name)
         run = importlib.import_module
         return self._on_engine(run, name) if is_needed else run(name)
 
     async def _on_engine(self, run: Callable[[str], Any | Awaitable[Any]], argument: str) -> Any:
-        engine = await self._host.start_engine()
-        self.engine = self.engine or engine
+        global _engine
+        started = await self._host.start_engine()
+        _engine = _engine or started
         module = run(argument)
         return await module if isawaitable(module) else module
 
 
+def _needs_engine(search: Callable[[str, str], bool], code: object) -> bool:
+    if _engine or not isinstance(code, str):
+        return False
+    return search(NAME, code) and not PathFinder.find_spec(NAME)
+
+
 def running_engine() -> Engine:
-    for finder in sys.meta_path:
-        if isinstance(finder, EngineFinder) and finder.engine:
-            return finder.engine
+    if _engine:
+        return _engine
     raise ImportError(
         "onnxruntime's engine has not been started, since no `import onnxruntime` was found in the "
         'code given to `module` or `import`. In JavaScript, first `await rt.import("onnxruntime")`',

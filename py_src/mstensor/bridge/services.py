@@ -32,9 +32,9 @@ class Services:
         self._engine = EngineFinder(host)
         self.module, self.import_module = self._engine.module, self._engine.import_module
 
-    def close(self) -> None:
+    def close(self, ends_python: bool) -> None:
         sys.meta_path.remove(self._finder)
-        self._engine.close()
+        self._engine.close(ends_python)
 
     async def restore_module(self, handle: int, service: str, argument: str) -> None:
         """Give a module back its handle, after a worker has restarted."""

@@ -67,6 +67,7 @@ def results():
         "chosen": listed(session.run(["picked", "y"], input_feed=FEED)),
         "external": listed(ort.InferenceSession(HERE / "external.onnx").run(None, FEED)),
         "constant": listed(ort.InferenceSession(HERE / "constant.onnx").run(None, FEED)),
+        "optional": listed(ort.InferenceSession(HERE / "optional.onnx").run(None, {"x": X[0]})),
         "ms": converted.run(None, {"x": np.ones((1, 32), np.float32)})[0].tolist(),
         "faults": [
             fault(lambda: session.run(None, {"x": X})),

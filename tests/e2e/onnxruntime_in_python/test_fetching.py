@@ -43,6 +43,13 @@ def test_only_code_that_imports_it_fetches_it_and_a_failure_can_be_retried(site,
     assert tab(script) == "CPU"
 
 
+def test_a_users_own_module_of_that_name_needs_no_engine(site, visit):
+    files = {"onnxruntime.py": "def get_device(): return 'mine'"}
+    script = "return (await (await load({ files, cache: false })).module(source)).f()"
+    assert visit()(script, files=files, source=LATE) == "mine"
+    assert engine_requests(site) == []
+
+
 def test_a_wheel_may_need_it(spare_tab, site):
     site.headers["Access-Control-Allow-Origin"] = "*"
     wheel = serve_wheel(site, "detector", LATE, "onnxruntime>=1.17")

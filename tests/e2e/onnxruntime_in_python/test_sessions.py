@@ -26,6 +26,11 @@ mixed (float[batch, 3] x, int64[?] ids, bool flag)
 }"""
 NONZERO = """<ir_version: 8, opset_import: ["" : 18]>
 g (float[3] x) => (int64[1, ?] y) { y = NonZero(x) }"""
+OPTIONAL = """<ir_version: 8, opset_import: ["" : 18]>
+g (optional(float[3]) extra, float[3] x) => (float[3] y, bool has) {
+  y = Neg(x)
+  has = OptionalHasElement(extra)
+}"""
 FETCH_FILES = """const files = {};
 for (const name of names) files[`${folder}/${name}`] = await fetchBytes(`/${folder}/${name}`);"""
 
@@ -45,6 +50,7 @@ def folder(tmp_path_factory, shared_site):
     external |= {"location": "constant.data", "convert_attribute": True}
     onnx.save(model, folder / "constant.onnx", **external)
     onnx.save(onnx.parser.parse_model(NONZERO), folder / "nonzero.onnx")
+    onnx.save(onnx.parser.parse_model(OPTIONAL), folder / "optional.onnx")
     shutil.copy(HERE / "probes.py", folder)
     shutil.copy(DATA / "models" / "mlp_fp32.ms", folder / "model.ms")
     shared_site.mounts[f"/{folder.name}/"] = folder
@@ -174,6 +180,27 @@ def test_sessions_go_with_their_objects_and_with_their_runtime(spare_tab):
         return sizes;"""
     )
     assert 32 * 2**20 < sizes[0] > sizes[-1] - 16 * 2**20
+
+
+def test_on_a_pages_own_pyodide_sessions_outlive_a_runtime(spare_tab, folder):
+    source = """import onnxruntime
+def opened(): return onnxruntime.InferenceSession("nonzero.onnx")
+kept = opened()
+def both(): return [int(s.run(None, {"x": [0, 0, 1]})[0].item()) for s in (kept, opened())]"""
+    found = spare_tab(
+        """const { loadPyodide } = await import("/node_modules/pyodide/pyodide.mjs");
+        const pyodide = await loadPyodide(), found = [];
+        const files = { "app.py": source, "nonzero.onnx": await fetchBytes(url) };
+        for (let round = 0; round < 2; round++) {
+          const runtime = await load({ pyodide, files });
+          found.push((await runtime.import("app")).both());
+          runtime.dispose();
+        }
+        return found;""",
+        source=source,
+        url=f"/{folder.name}/nonzero.onnx",
+    )
+    assert found == [[2, 2], [2, 2]]
 
 
 def test_sessions_in_cycles_do_not_pile_up(page_js):

@@ -182,7 +182,9 @@ class InferenceSession:
     ) -> dict[str, object]:
         if isinstance(wanted, str):
             raise TypeError(f"output_names: expected a list of names or None, got {wanted!r}")
-        if missing := [name for name in self._dtypes if name not in names]:
+        # An optional may be left out. The engine cannot say which are, but it misses the others.
+        required = [port.name for port in self._inputs if port.type.startswith("tensor")]
+        if missing := [name for name in required if name not in names]:
             raise ValueError(f"Required inputs ({missing}) are missing from input feed ({names}).")
         for name, array in zip(names, arrays, strict=True):
             expected = self._dtypes.get(name, array.dtype)
