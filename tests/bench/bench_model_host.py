@@ -1,15 +1,19 @@
-"""A repeat visit, a worker, threads, a new shape, and `import onnxruntime`."""
+"""A repeat visit, a worker, threads, a further model, a new shape, and `import onnxruntime`."""
+
+import statistics
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from tests.bench.bench_models import MODELS, have_models, in_turns, make_models, visit
+from tests.bench.bench_models import CREATE, LOADS, MODELS, have_models, in_turns, make_models, visit
 from tests.ms_builder import Builder
 from tests.paths import ROOT
 from tests.programs import chromium_options
 from tests.site import Site
 
 VISITS, PREDICTIONS, SHAPES = 3, 15, 7
+# Half of version 0.1.0's ratio to the same peer.
+FROM_BUFFER = {"resnet18": 3.25, "mobilenet_v2": 2.05}
 ISOLATED = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Embedder-Policy": "require-corp",
@@ -29,6 +33,9 @@ def rows():
         for name, title in MODELS.items():
             yield repeat_visit(browser, site, name, title)
         yield stall(browser, site)
+        for name, title in MODELS.items():
+            with browser.new_context() as context:
+                yield from further_model(visit(context, site), name, title)
         with browser.new_context() as context:
             call = visit(context, site)
             yield new_shape(call, site)
@@ -69,6 +76,15 @@ def stall(browser, site):
 
     measure = "ResNet-18: the page's longest stall in a first load and `predict`, `worker: true`"
     return measure, "without a worker", *in_turns(1, longest), "ms", None
+
+
+def further_model(call, name, title):
+    call("loadOnBothSides", name)
+    measure = f"{title}: `loadModelFromBuffer`, a new model"
+    ours, theirs = in_turns(LOADS, lambda side: call("loadNew", side))
+    yield measure, CREATE, ours, theirs, "ms", FROM_BUFFER[name]
+    copy = statistics.median(call("copyFile") for _ in range(LOADS))
+    yield measure, "one copy of the file into fresh memory", ours, copy, "ms", None
 
 
 def new_shape(call, site):

@@ -19,8 +19,6 @@ from tests.site import Site
 MODELS = {"resnet18": "ResNet-18", "mobilenet_v2": "MobileNetV2"}
 PREDICTIONS, LOADS, VISITS = 60, 11, 3
 CREATE = "`InferenceSession.create`"
-# Half of what version 0.1.0 took.
-FROM_BUFFER = {"resnet18": 3.25, "mobilenet_v2": 2.05}
 SIDES = ("ours", "theirs")
 
 
@@ -120,17 +118,6 @@ def loading_rows(call, site, name, title):
     }
     for measure, action in measures.items():
         yield f"{title}: {measure}", CREATE, *in_turns(LOADS, action), "ms", 2
-    times = in_turns(LOADS, lambda side: call("loadNew", side))
-    yield f"{title}: `loadModelFromBuffer`, a new model", CREATE, *times, "ms", FROM_BUFFER[name]
-    copy = statistics.median(call("copyFile") for _ in range(LOADS))
-    yield (
-        f"{title}: that load",
-        "one copy of the file into fresh memory",
-        times[0],
-        copy,
-        "ms",
-        None,
-    )
 
 
 def first_load(side, browser, site, name):

@@ -26,11 +26,17 @@ export async function startPython() {
   await (await import("/dist/index.js")).load({ cache: false });
 }
 
-/** Loads the model on both sides, and gives each side's scores. */
-export async function prepare(name, nhwc, nchw) {
+async function loadBoth(name) {
   files.ours = await fetchBytes(`/build/bench-models/${name}.ms`);
   files.theirs = await fetchBytes(`/build/bench-models/${name}.onnx`);
-  const [model, session] = [await load("ours", files.ours), await load("theirs", files.theirs)];
+  return [await load("ours", files.ours), await load("theirs", files.theirs)];
+}
+
+export const loadOnBothSides = async (name) => void (await loadBoth(name));
+
+/** Loads the model on both sides, and gives each side's scores. */
+export async function prepare(name, nhwc, nchw) {
+  const [model, session] = await loadBoth(name);
   const [image, planes] = [nhwc, nchw].map(
     (hex) => new Float32Array(Uint8Array.fromHex(hex).buffer),
   );
