@@ -27,6 +27,10 @@ INLINE int specials_in_reals(int size, const char *data, intptr_t count, intptr_
 static int specials_in_halves(const char *data, intptr_t count, intptr_t step) {
   const int infinity = 0x7c00;
   int found = 0;
+  const Vector exponent = kept(wasm_i16x8_splat(infinity));
+  ROLLED for (; step == 2 && count >= 8; count -= 8, data += VECTOR_BYTES) {
+    if (any(wasm_i16x8_eq(load(data) & exponent, exponent))) break;
+  }
   ROLLED for (; count > 0; count--, data += step) {
     int magnitude = *(const uint16_t *)data & 0x7fff;
     if (magnitude >= infinity) found |= magnitude == infinity ? HAS_INFINITY : HAS_NAN;

@@ -59,8 +59,7 @@ INLINE Vector load_strided(int size, const char *from, intptr_t step) {
   return step == 0 ? load_in_all_lanes(size, from) : gather(size, from, step);
 }
 
-INLINE void store_strided(int size, char *to, intptr_t step, Vector value) {
-  if (step == size) return store(to, value);
+INLINE void store_apart(int size, char *to, intptr_t step, Vector value) {
   store_first_lane(size, to, value);
   if (size == 8) wasm_v128_store64_lane(to + step, value, 1);
   if (size == 4) {
@@ -68,6 +67,10 @@ INLINE void store_strided(int size, char *to, intptr_t step, Vector value) {
     wasm_v128_store32_lane(to + 2 * step, value, 2);
     wasm_v128_store32_lane(to + 3 * step, value, 3);
   }
+}
+
+INLINE void store_strided(int size, char *to, intptr_t step, Vector value) {
+  step == size ? store(to, value) : store_apart(size, to, step, value);
 }
 
 // Each lane changes places with the one `bytes` away.

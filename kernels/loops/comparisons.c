@@ -16,8 +16,8 @@ INLINE void compare(int size, Apply *test, const char *a, intptr_t a_step, const
                     intptr_t b_step, char *out, intptr_t out_step, intptr_t count) {
   const int lanes = VECTOR_BYTES / size;
   Vector masks[8];
-  if (count >= 16 && out_step == 1 && !must_go_in_order(a, a_step, out, 1, count) &&
-      !must_go_in_order(b, b_step, out, 1, count)) {
+  if (count >= 16 && out_step == 1 && !must_go_in_order(size, a, a_step, out, 1, count) &&
+      !must_go_in_order(size, b, b_step, out, 1, count)) {
     if (a_step == size && b_step == size) {
       ROLLED for (; count >= 16; count -= 16, a += 16 * size, b += 16 * size, out += 16) {
         UNROLLED for (int v = 0; v < size; v++) {
@@ -31,11 +31,20 @@ INLINE void compare(int size, Apply *test, const char *a, intptr_t a_step, const
         UNROLLED for (int v = 0; v < size; v++) masks[v] = test(load(a + v * 16), scalar, ZEROS);
         store(out, as_booleans(size, masks));
       }
-    } else if (size >= 4 || (a_step == 0 && b_step == size)) {
-      ROLLED for (; count >= 16; count -= 16, out += 16) {
-        UNROLLED for (int v = 0; v < size; v++, a += lanes * a_step, b += lanes * b_step) {
-          masks[v] = test(load_strided(size, a, a_step), load_strided(size, b, b_step), ZEROS);
+    } else if (size >= 4) {
+      ROLLED for (; count > 16; count -= 16, out += 16) {
+        UNROLLED for (int v = 0; v < size;
+                      v += 4, a += 4 * lanes * a_step, b += 4 * lanes * b_step) {
+          Vector x[4], y[4];
+          load_run(size, x, a, a_step), load_run(size, y, b, b_step);
+          UNROLLED for (int i = 0; i < 4; i++) masks[v + i] = test(x[i], y[i], ZEROS);
         }
+        store(out, as_booleans(size, masks));
+      }
+    } else if (a_step == 0 && b_step == size) {
+      Vector scalar = load_in_all_lanes(size, a);
+      ROLLED for (; count >= 16; count -= 16, b += 16 * size, out += 16) {
+        UNROLLED for (int v = 0; v < size; v++) masks[v] = test(scalar, load(b + v * 16), ZEROS);
         store(out, as_booleans(size, masks));
       }
     }

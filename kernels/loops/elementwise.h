@@ -26,9 +26,12 @@ typedef struct {
 enum { RUN_BYTES = 4 * VECTOR_BYTES };
 
 // Whether reading ahead of the output could miss a value that the loop has yet to write.
-INLINE bool must_go_in_order(const char *in, intptr_t in_step, const char *out, intptr_t out_step,
-                             intptr_t count) {
+INLINE bool must_go_in_order(int size, const char *in, intptr_t in_step, const char *out,
+                             intptr_t out_step, intptr_t count) {
   if (in == out && in_step == out_step) return out_step == 0;
+  // Two channels of one image share no element.
+  const intptr_t apart = __builtin_labs(in - out);
+  if (in_step == out_step && apart >= size && apart <= __builtin_labs(in_step) - size) return false;
   uintptr_t in_first = (uintptr_t)in, in_last = in_first + (count - 1) * in_step;
   uintptr_t out_first = (uintptr_t)out, out_last = out_first + (count - 1) * out_step;
   uintptr_t in_low = MIN(in_first, in_last), in_high = in_first ^ in_last ^ in_low;
@@ -76,6 +79,55 @@ INLINE intptr_t in_runs(Operation op, char **args, intptr_t count, const intptr_
   return count - left;
 }
 
+// Four vectors of elements of 4 bytes or more. Every second element reads one element further.
+INLINE void load_run(int size, Vector *run, const char *from, intptr_t step) {
+  if (step == size) {
+    UNROLLED for (int v = 0; v < 4; v++) run[v] = load(from + v * 16);
+  } else if (step == 0) {
+    UNROLLED for (int v = 0; v < 4; v++) run[v] = load_in_all_lanes(size, from);
+  } else if (size == 4 && step == 8) {
+    UNROLLED for (int v = 0; v < 4; v++) {
+      run[v] = wasm_i32x4_shuffle(load(from + v * 32), load(from + v * 32 + 16), 0, 2, 4, 6);
+    }
+  } else if (size <= 8 && step == -size) {
+    from += size - RUN_BYTES;
+    UNROLLED for (int v = 0; v < 4; v++) {
+      Vector x = load(from + (3 - v) * 16);
+      run[v] = size == 4 ? wasm_i32x4_shuffle(x, x, 3, 2, 1, 0) : swapped(8, x);
+    }
+  } else {
+    UNROLLED for (int v = 0; v < 4; v++, from += 16 / size * step) run[v] =
+        gather(size, from, step);
+  }
+}
+
+// For one or two inputs. Gives the count done, and stops before a run that may hold a fault.
+INLINE intptr_t in_strided_runs(Operation op, char **args, intptr_t count, const intptr_t *steps) {
+  const int size = op.size, run = RUN_BYTES / size, last = op.inputs - 1;
+  const intptr_t a_step = steps[0], b_step = steps[last], out_step = steps[op.inputs];
+  char *a = args[0], *b = args[last], *out = args[op.inputs];
+  intptr_t left = count;
+  ROLLED for (; left > run; left -= run, a += run * a_step, b += run * b_step) {
+    Vector x[4], y[4], suspects = ZEROS;
+    load_run(size, x, a, a_step);
+    if (last) load_run(size, y, b, b_step);
+    UNROLLED for (int v = 0; v < 4; v++) {
+      Vector other = last ? y[v] : x[v], result = op.apply(x[v], other, ZEROS);
+      if (op.suspect) suspects |= op.suspect(x[v], other, result);
+      x[v] = result;
+    }
+    if (op.suspect && any(suspects)) break;
+    if (out_step == size) {
+      UNROLLED for (int v = 0; v < 4; v++) store(out + v * 16, x[v]);
+      out += RUN_BYTES;
+    } else {
+      UNROLLED for (int v = 0; v < 4; v++, out += 16 / size * out_step)
+          store_apart(size, out, out_step, x[v]);
+    }
+  }
+  return count - left;
+}
+
 INLINE Vector checked(Operation op, const Vector *x, int *faults) {
   Vector result = op.apply(x[0], x[1], x[2]);
   if (op.suspect && any(op.suspect(x[0], x[1], result))) *faults |= op.faults(x[0], x[1], result);
@@ -97,12 +149,15 @@ INLINE void elementwise(Operation op, char **args, intptr_t count, const intptr_
 
   bool in_order = count < 8 || out_step == 0, is_dense = out_step == size;
   UNROLLED for (int i = 0; i < op.inputs; i++) {
-    in_order = in_order || must_go_in_order(in[i], step[i], out, out_step, count);
+    in_order = in_order || must_go_in_order(size, in[i], step[i], out, out_step, count);
     is_dense = is_dense && (step[i] == size || step[i] == 0);
   }
   if (!in_order) {
     if (is_dense && count * size >= RUN_BYTES) {
       intptr_t done = in_runs(op, args, count, steps);
+      ADVANCE(done);
+    } else if (size >= 4 && op.inputs <= 2) {
+      intptr_t done = in_strided_runs(op, args, count, steps);
       ADVANCE(done);
     }
     ROLLED while (count >= lanes && (size >= 4 || is_dense)) {
