@@ -49,6 +49,8 @@ np.array([np.nan]).astype(np.int32)
 np.full(40, np.inf, "f").astype(np.int64)
 np.float16([1, np.nan]).astype(np.int16)
 np.array([1e300]).astype(np.float32)
+np.repeat([1, 1e300], 20)[::2].astype(np.float32)
+np.repeat([1, np.nan], 20).astype(np.int32)
 np.arange(3)[np.int64([2**32 + 1])]
 np.arange(3)[[2**32 + 1]]
 np.arange(3)[[[0], [np.int64(2**32 + 1)]]]

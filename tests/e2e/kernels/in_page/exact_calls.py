@@ -109,10 +109,11 @@ def extremes(rng):
 def casts(rng):
     for source, target, length in product(REALS + "e", REALS, [1, 5, 64, 67]):
         yield f"{source} {target} {length}", sample(rng, source, length).astype(target)
-    for source, target, power in product("fd", REALS, [7, 8, 15, 16, 31, 32, 63, 64]):
+    for source, target, power in product("fd", REALS, [7, 8, 15, 16, 31, 32, 51, 52, 63, 64]):
         edge = np.array([2.0**power, -(2.0**power)], source)
         for value in (*edge, *np.nextafter(edge, 0), *(edge - 1), -0.5):
             yield f"{source} {target} {value}", np.full(9, value, source).astype(target)
+            yield f"apart {source} {target} {value}", np.full(18, value, source)[::2].astype(target)
     yield "same_value", _tried(np.arange(8.5).__mul__(0.5).astype, "l", casting="same_value")
 
 
