@@ -5,7 +5,15 @@ import statistics
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from tests.bench.bench_models import CREATE, LOADS, MODELS, have_models, in_turns, make_models, visit
+from tests.bench.bench_models import (
+    CREATE,
+    LOADS,
+    MODELS,
+    have_models,
+    in_turns,
+    make_models,
+    visit,
+)
 from tests.ms_builder import Builder
 from tests.paths import ROOT
 from tests.programs import chromium_options

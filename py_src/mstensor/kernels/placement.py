@@ -136,7 +136,7 @@ def _place_hooks() -> None:
         # Subclasses take the same two from here.
         ("getitem", np.ndarray.__getitem__),
         ("setitem", np.ndarray.__setitem__),
-        ("setitem", np.ndarray.__delitem__),
+        ("setitem", vars(np.ndarray)["__delitem__"]),
         ("reduce", np.ufunc.reduce, reductions.reduce),
         ("accumulate", np.ufunc.accumulate),
         ("reduceat", np.ufunc.reduceat),

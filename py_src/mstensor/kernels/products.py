@@ -65,7 +65,7 @@ def correlate(a: Array, v: Array, mode: object = "valid", *others: object, **nam
         signal[:before] = signal[before + len(a) :] = 0
         signal[before : before + len(a)] = a
     else:
-        signal = np.require(a, dtype, "CA")
+        signal = np.require(a, dtype, ["C", "A"])
     result = np.empty(len(signal) - reach, dtype)
     # A desktop's correlate reports no fault either.
     with np.errstate(all="ignore"):
