@@ -24,7 +24,8 @@ function emitHashed(stem, extension, bytes) {
 
 async function emitScript(stem, entryPoint, options = {}) {
   const settings = { ...COMMON, entryPoints: [entryPoint], write: false, minify: true };
-  const { outputFiles } = await build({ ...settings, ...options });
+  const supported = { "top-level-await": false };
+  const { outputFiles } = await build({ ...settings, supported, ...options });
   return emitHashed(stem, "js", outputFiles[0].contents);
 }
 
@@ -49,6 +50,16 @@ function manifest(files, folder = ".") {
     },
   };
 }
+
+/** That line is for Node's threads. webpack's minifier reads our scripts as classic ones. */
+const withoutTopLevelAwait = {
+  name: "without-top-level-await",
+  setup({ onLoad }) {
+    onLoad({ filter: /ort-wasm-simd-threaded\.mjs$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(/if\(isNode\)isPthread=.*?;/, ""),
+    }));
+  },
+};
 
 async function emitPacks(libraries, start) {
   const packs = {};
@@ -103,6 +114,7 @@ const runtimeFiles = {
     // Drops its code for Node, which it does not need there, and which sets a global Worker.
     define: { "globalThis.process": "undefined" },
     external: ["module", "worker_threads", "fs", "os", "path", "url", "util"],
+    plugins: [withoutTopLevelAwait],
   }),
   engineWasm: await emitHashed(
     "onnxruntime",

@@ -130,7 +130,7 @@ async function startAfresh(
       },
     }),
   );
-  const [pyodide, [linked]] = await Promise.all([starting, later]);
+  const [pyodide, [linked]] = await Promise.all([starting, later, stdlib]);
   if (!snapshot) (await loading).linkLate(pyodide, linked);
   // dlopen would copy each of these into the heap, though it is linked already.
   const empty = Object.fromEntries([...linked.keys()].map((path) => [path, [0, 0]]));

@@ -36,6 +36,8 @@ function supplyFromPage(files: Manifest<RuntimeFile>): Supply {
     held,
     get(name) {
       const part = parts.get(name) ?? page.part(name);
+      // A start may ask well before it awaits.
+      part.catch(() => {});
       // Only what a start asks for twice is kept: the rest is large, or may fail and be tried again.
       if (name === "index" || name === "linked" || name === "wasm") parts.set(name, part);
       return part as Promise<never>;
