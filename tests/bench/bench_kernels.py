@@ -43,6 +43,8 @@ CALLS = {
     None: [
         *("x64 * y64", "i32 + i32", "x.sum()", "x ** 3", "u8.astype('f')", "np.sort(x)"),
         *("np.where(x > 0, x, y)", "np.einsum('ij,kj', A, B)", "np.linalg.solve(A64, B64)"),
+        *("x64.astype('i')", "x[::2] + y[::2]", "x[::3] + y[::3]", "c128 * c128", "i32.cumsum()"),
+        "f16 + f16",
     ],
 }
 SMALL_CALLS = ["four + four", "np.exp(four)", "four.max()", "four @ four", "np.dot(square, square)"]

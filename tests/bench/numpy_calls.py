@@ -22,6 +22,8 @@ ARRAYS = {
     "y": lambda: rng.random(SIZE, "f") + 0.1,
     "x64": lambda: rng.standard_normal(SIZE),
     "y64": lambda: rng.random(SIZE) + 0.1,
+    "f16": lambda: rng.random(SIZE).astype("e"),
+    "c128": lambda: rng.random(SIZE).view("D"),
     "i32": lambda: rng.integers(0, 1000, SIZE, np.int32),
     "u8": lambda: rng.integers(0, 256, SIZE, np.uint8),
     "taps": lambda: rng.random(64, "f"),
