@@ -36,7 +36,7 @@ async function versionOf(name) {
   return JSON.parse(await readFile(`node_modules/${name}/package.json`)).version;
 }
 
-/** The module "mstensor:runtime-files", for a script from which `folder` leads to dist/. */
+/** The modules of js/manifest.d.ts, for a script from which `folder` leads to dist/. */
 function manifest(files, folder = ".") {
   const row = ([name, { path, size }]) =>
     `${name}: { path: "${path}", size: ${size}, url: new URL("${folder}/${path}", import.meta.url).href },`;
@@ -44,9 +44,10 @@ function manifest(files, folder = ".") {
     name: "manifest",
     setup({ onResolve, onLoad }) {
       onResolve({ filter: /^mstensor:/ }, ({ path }) => ({ path, namespace: "manifest" }));
-      onLoad({ filter: /./, namespace: "manifest" }, () => ({
-        contents: `export default {\n${Object.entries(files).map(row).join("\n")}\n};`,
-      }));
+      onLoad({ filter: /./, namespace: "manifest" }, ({ path }) => {
+        const listed = path === "mstensor:worker-file" ? { worker: files.worker } : files;
+        return { contents: `export default {\n${Object.entries(listed).map(row).join("\n")}\n};` };
+      });
     },
   };
 }

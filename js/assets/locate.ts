@@ -7,6 +7,9 @@ export type Bundle = "translator" | "micropip";
 export type Script = "loader" | "worker" | "engine" | "png";
 export type RuntimeFile = Pack | Bundle | Script | "index" | "wasm" | "engineWasm";
 
+/** Whether a built app has this file only if its code needs it. */
+export const isOptional = (name: string) => /^(engine|translator|micropip)/.test(name);
+
 export interface Asset {
   /** Within `dist/`. It changes whenever the content does. */
   readonly path: string;

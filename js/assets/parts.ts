@@ -61,9 +61,10 @@ export class Parts implements Supply {
     this.#isWatched = isWatched;
   }
 
-  get<Name extends PartName>(name: Name): Promise<Part<Name>> {
+  /** `onBytes` hears of the download, if this call starts it. */
+  get<Name extends PartName>(name: Name, onBytes?: Watch["onBytes"]): Promise<Part<Name>> {
     if (!this.#parts.has(name)) {
-      const part = this.#fetch(name);
+      const part = this.#fetch(name, onBytes);
       part.catch(() => this.#parts.delete(name));
       this.#parts.set(name, part);
     }
@@ -107,7 +108,7 @@ export class Parts implements Supply {
     this.held.clear();
   }
 
-  async #fetch(name: PartName): Promise<unknown> {
+  async #fetch(name: PartName, onBytes?: Watch["onBytes"]): Promise<unknown> {
     if (name === "linked") {
       const [{ packs }, native] = await Promise.all([this.get("index"), this.get("native")]);
       return compileAll(packs.native, native);
@@ -115,8 +116,8 @@ export class Parts implements Supply {
     const asset = this.files[name];
     const watch: Watch = {
       signal: this.#stop.signal,
-      coarse: !(this.#isWatched && this.#onProgress),
-      onBytes: (received) => this.#count(name, received),
+      coarse: !onBytes && !(this.#isWatched && this.#onProgress),
+      onBytes: onBytes ?? ((received) => this.#count(name, received)),
     };
     if (asset.path.endsWith(".wasm")) return downloadWasm(asset, watch);
     if (asset.path.endsWith(".js")) return downloadScript(asset, watch);

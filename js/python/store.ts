@@ -1,5 +1,5 @@
 // Bytes in the visitor's cache. Whatever goes wrong here, the start is a normal one.
-import type { Manifest, RuntimeFile } from "../assets/locate.js";
+import { isOptional, type Manifest, type RuntimeFile } from "../assets/locate.js";
 import { sha256 } from "../assets/platform.js";
 
 const CHECK = "x-checksum";
@@ -29,7 +29,9 @@ export class Store {
   ) {
     this.#cache = cache;
     this.#capacity = capacity;
-    const build = Object.values(files).map((asset) => asset.path);
+    const build = Object.entries(files).flatMap(([name, { path }]) =>
+      isOptional(name) ? [] : path,
+    );
     this.#key = sha256(JSON.stringify([build, identity])).then(
       (hash) => `${globalThis.origin}/${cache}/${hash}`,
     );

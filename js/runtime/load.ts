@@ -12,7 +12,7 @@ import { createRuntime } from "./local.js";
 import { sessionOf } from "./methods.js";
 import type { LoadOptions } from "./options.js";
 import { locateCatalogue } from "./packages.js";
-import { abortable, checkOptions, planSetup } from "./setup.js";
+import { abortable, checkOptions, metered, planSetup } from "./setup.js";
 import type { Runtime } from "./types.js";
 
 /** One runtime, starting or started, and the calls of `load` that wait for it. */
@@ -53,7 +53,7 @@ export async function load(options: LoadOptions = {}): Promise<Runtime> {
   );
   lastLocated = located.catch(() => {});
   const [files, folder] = await located;
-  const waiter = { ...options, kernels };
+  const waiter = metered({ ...options, kernels });
   const start = shared(JSON.stringify([files.mstensor.url, kernels, folder]), files, waiter);
   const plan = start.catalogue.then((catalogue) => planSetup(start.parts, waiter, catalogue));
   // It is awaited once Python has started.

@@ -11,8 +11,8 @@ export interface SpawnOptions {
   packageIndex?: string | URL;
   /** The URL of a folder with your copy of Pyodide's packages, such as SciPy, in place of its CDN. */
   packageBaseUrl?: string | URL;
-  /** Text or bytes by relative path, put in the working directory and on `sys.path`. */
-  files?: Readonly<Record<string, string | Bytes>>;
+  /** Text, bytes or a URL to fetch, by relative path. They go in the working directory. */
+  files?: Readonly<Record<string, string | Bytes | URL>>;
   /** With false, nothing is read from or stored in the browser's cache storage. */
   cache?: boolean;
   /** Whether NumPy runs on our SIMD kernels. By default it does, unless the Pyodide is your own. */
