@@ -10,6 +10,7 @@ import numpy as np
 
 import mstensor
 
+from ..formats.input_layout import layout_of
 from ..formats.kinds import detect_kind
 from ..formats.ms import ModelFile, TensorEntry
 from ..formats.refusals import naming
@@ -18,7 +19,7 @@ from ..formats.weights import type_name
 from ..report import printable
 from ..tensor import Tensor
 from .activations import Activation, activations, with_every_output
-from .inputs import LAYOUTS, counterparts, fit_input, layout_of
+from .inputs import LAYOUTS, counterparts, fit_input
 from .similarity import HEADINGS, LayerComparison, compare_layers
 
 _TEXT_COLUMNS = ("layer", "operator")

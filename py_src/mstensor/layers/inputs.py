@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import ops
 from ..dtypes import Format
+from ..formats.input_layout import layout_of
 from ..formats.ms import ModelFile, TensorEntry
 from ..formats.weights import type_name
 from ..ops.quantisation import is_quantised
@@ -15,7 +16,6 @@ from ..tensor import Tensor
 from .activations import described
 
 LAYOUTS = ("NCHW", "NHWC")
-_CHANNEL_COUNTS = (1, 3, 4)
 
 
 class Step(NamedTuple):
@@ -23,16 +23,6 @@ class Step(NamedTuple):
 
     operation: str
     arguments: tuple[Any, ...] = ()
-
-
-def layout_of(entry: TensorEntry) -> str | None:
-    """Of an input with four axes. Models mislabel theirs, so an image's shape comes first."""
-    shape = entry.shape or ()
-    if len(shape) != 4:
-        return None
-    first, last = shape[1] in _CHANNEL_COUNTS, shape[3] in _CHANNEL_COUNTS
-    is_channels_first = entry.format == Format.NCHW if first == last else first
-    return "NCHW" if is_channels_first else "NHWC"
 
 
 def fit_input(

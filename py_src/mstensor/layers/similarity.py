@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..distance import Distance
 from ..dtypes import Array
 from ..ops.quantisation import dequantize, is_quantised
 from .activations import Activation
@@ -63,16 +64,10 @@ def compare_layers(first: Sequence[Activation], second: Sequence[Activation]) ->
 
 
 def _measured(a: int, b: int, first: Activation, second: Activation) -> Match:
-    x, y = _real_values(first), _real_values(second)
-    # The same NaN or infinity on both sides, as in a mask, is no difference.
-    shared = ~np.isfinite(x) & ((x == y) | (np.isnan(x) & np.isnan(y)))
-    x[shared] = y[shared] = 0
-    with np.errstate(all="ignore"):
-        gap = np.abs(x - y)
-        largest, norm = gap.max(initial=0), np.linalg.norm(x)
-        cosine = float(x @ y / norm / np.linalg.norm(y)) if largest else 1.0
-        error = float(np.linalg.norm(gap) / norm) if largest else 0.0
-    error = math.inf if math.isnan(error) else error
+    gaps = Distance().add(_real_values(first), _real_values(second))
+    cosine, error, largest = gaps.cosine if gaps.differing else 1.0, gaps.error, gaps.largest
+    if gaps.skipped_differing:
+        cosine, error, largest = math.nan, math.inf, math.inf
     name = first.tensor.name or first.node.name
     figures = ("undefined" if math.isnan(cosine) else f"{cosine:.6f}", _share(error))
     cells = (str(first.number), name, first.node.type, *figures, f"{largest:.4g}")
@@ -81,7 +76,7 @@ def _measured(a: int, b: int, first: Activation, second: Activation) -> Match:
 
 def _real_values(layer: Activation) -> Array:
     tensor = dequantize(layer.tensor) if is_quantised(layer.tensor) else layer.tensor
-    return tensor.numpy().astype(np.float64).reshape(-1)
+    return tensor.numpy()
 
 
 def _share(error: float) -> str:
