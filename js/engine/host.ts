@@ -1,4 +1,4 @@
-import { abortable } from "../runtime/setup.js";
+import { abortable } from "../abortable.js";
 import { BufferStorage } from "../tensor/storage.js";
 import { Tensor } from "../tensor/tensor.js";
 import { ModelCache } from "./cache.js";

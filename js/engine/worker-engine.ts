@@ -1,7 +1,7 @@
 import { type Remote, transfer, wrap } from "comlink";
+import { abortable } from "../abortable.js";
 import { downloadScript } from "../assets/download.js";
-import { abortable } from "../runtime/setup.js";
-import { openWorker } from "../worker/open.js";
+import { openWorker } from "../assets/open-worker.js";
 import { inPieces } from "./pieces.js";
 import { type EngineFiles, fetchEngine } from "./start.js";
 import type { Engine, EngineSession, Graph } from "./types.js";

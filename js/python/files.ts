@@ -2,6 +2,7 @@
 import { gunzipSync, inflateSync } from "fflate";
 import type { PyodideAPI } from "pyodide";
 import { downloadBlocking } from "../assets/download.js";
+import { splitHeader } from "../assets/header.js";
 import type { Bundle } from "../assets/locate.js";
 import { gunzip, type Index, PACKS, type Pack, type Sizes, START_PACKS } from "../assets/packs.js";
 import type { Supply } from "../assets/parts.js";
@@ -64,12 +65,6 @@ export class Files {
       throw ioError(fs);
     }
   }
-}
-
-/** A line of JSON, and the bytes after it. */
-export function splitHeader<Header>(bytes: Uint8Array): [Header, Uint8Array] {
-  const end = bytes.indexOf(0x0a) + 1;
-  return [JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes.subarray(end)];
 }
 
 export function mountFiles(

@@ -1,8 +1,9 @@
 // Installed packages as one array of bytes, which a later start puts in place without micropip.
 import type { PyodideAPI } from "pyodide";
+import { joinHeader, splitHeader } from "../assets/header.js";
 import type { Sizes } from "../assets/packs.js";
 import { loadNativeModule } from "../pyodide-private/instance.js";
-import { mountFiles, splitHeader } from "./files.js";
+import { mountFiles } from "./files.js";
 import { run } from "./run.js";
 
 const SITE_PACKAGES = "/lib/python3.14/site-packages";
@@ -32,14 +33,7 @@ export function captureImage({ FS, loadedPackages }: PyodideAPI): Uint8Array {
   contents.forEach(({ length }, index) => {
     header.sizes[paths[index] as string] = [length, length];
   });
-  const pieces = [new TextEncoder().encode(`${JSON.stringify(header)}\n`), ...contents];
-  const image = new Uint8Array(pieces.reduce((size, { length }) => size + length, 0));
-  let offset = 0;
-  for (const piece of pieces) {
-    image.set(piece, offset);
-    offset += piece.length;
-  }
-  return image;
+  return joinHeader(header, contents);
 }
 
 export async function restoreImage(pyodide: PyodideAPI, image: Uint8Array): Promise<void> {

@@ -1,5 +1,6 @@
 import runtimeFiles from "mstensor:runtime-files";
 import type { PyodideAPI } from "pyodide";
+import { abortable } from "../abortable.js";
 import { locate, locateFolder, type Manifest, type RuntimeFile } from "../assets/locate.js";
 import { Parts, type Progress, START_UP_FILES } from "../assets/parts.js";
 import { describe } from "../describe.js";
@@ -12,7 +13,7 @@ import { createRuntime } from "./local.js";
 import { sessionOf } from "./methods.js";
 import type { LoadOptions } from "./options.js";
 import { locateCatalogue } from "./packages.js";
-import { abortable, checkOptions, metered, planSetup } from "./setup.js";
+import { checkOptions, metered, planSetup } from "./setup.js";
 import type { Runtime } from "./types.js";
 
 /** One runtime, starting or started, and the calls of `load` that wait for it. */

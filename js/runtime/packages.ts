@@ -1,10 +1,11 @@
 // The option `packages`: micropip installs them once, and later starts put the same files in place.
+
+import { splitHeader } from "../assets/header.js";
 import { locateFolder } from "../assets/locate.js";
 import { PACKS } from "../assets/packs.js";
 import type { Parts } from "../assets/parts.js";
 import { absoluteUrl, fetchAnywhere, IN_NODE, sha256 } from "../assets/platform.js";
 import type { Catalogue } from "../pyodide-private/loader.js";
-import { splitHeader } from "../python/files.js";
 import type { ImageHeader } from "../python/installed.js";
 import { packageStore, Store } from "../python/store.js";
 import type { Session } from "../wire/session.js";

@@ -1,4 +1,5 @@
 import runtimeFiles from "mstensor:runtime-files";
+import { abortable } from "../abortable.js";
 import { locate } from "../assets/locate.js";
 import { PACKS } from "../assets/packs.js";
 import { Parts, START_UP_FILES } from "../assets/parts.js";
@@ -12,7 +13,7 @@ import { WorkerChannel } from "../worker/channel.js";
 import { sharedMethods } from "./methods.js";
 import type { SpawnOptions } from "./options.js";
 import { locateCatalogue } from "./packages.js";
-import { abortable, checkOptions, planSetup } from "./setup.js";
+import { checkOptions, planSetup } from "./setup.js";
 import type { Stats, WorkerRuntime } from "./types.js";
 
 /** Starts Python with NumPy in a module worker of its own. */

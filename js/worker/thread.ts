@@ -1,8 +1,8 @@
 import runtimeFiles from "mstensor:runtime-files";
 import { expose, type Remote, wrap } from "comlink";
 import { locate } from "../assets/locate.js";
+import { openWorker } from "../assets/open-worker.js";
 import type { Parts } from "../assets/parts.js";
-import { openWorker } from "./open.js";
 import type { PageSide, WorkerSide } from "./protocol.js";
 
 /** One worker, from its start to its end. No request outlives it. */

@@ -52,11 +52,11 @@ class Distance:
             self.largest, self.largest_at = float(gap.max()), self.size + int(gap.argmax())
         self.size += x.size
         (x, x_unit), (y, y_unit), (gap, unit) = map(_scaled, (x, y, gap))
-        self._xx += Decimal(x @ x) * x_unit**2
-        self._yy += Decimal(y @ y) * y_unit**2
-        self._xy += Decimal(x @ y) * x_unit * y_unit
+        self._xx += Decimal(float(x @ x)) * x_unit**2
+        self._yy += Decimal(float(y @ y)) * y_unit**2
+        self._xy += Decimal(float(x @ y)) * x_unit * y_unit
         self._gaps += Decimal(gap.sum()) * unit
-        self._squares += Decimal(gap @ gap) * unit**2
+        self._squares += Decimal(float(gap @ gap)) * unit**2
         return self
 
     @property

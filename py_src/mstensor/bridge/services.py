@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-import mstensor
-
 from ..dtypes import NUMPY_DTYPES, DataType, DataTypeLike
 from ..quant_param import QuantParam
 from ..tensor import Tensor
@@ -68,7 +66,10 @@ class Services:
     @staticmethod
     def from_sequence(values: Sequence[float], dtype: DataTypeLike | None = None) -> Tensor:
         """The annotation makes every JavaScript number a float; bigints stay ints."""
-        return mstensor.ops.from_sequence(values, dtype)
+        # Not at the top, since a page's start would pay for it.
+        from ..ops import from_sequence
+
+        return from_sequence(values, dtype)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """A dotted name is a function in a module of this package, imported on first use."""

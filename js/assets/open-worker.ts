@@ -1,6 +1,6 @@
 // Starts a module worker wherever the page allows one.
-import { downloadScript, refresh } from "../assets/download.js";
-import { type Asset, assetError } from "../assets/locate.js";
+import { downloadScript, refresh } from "./download.js";
+import { type Asset, assetError } from "./locate.js";
 
 // A script that is cut short may run and say nothing, and a server that is down may not refuse.
 const PATIENCE_MS = 5000;
