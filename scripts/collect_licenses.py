@@ -48,7 +48,6 @@ def from_node_modules() -> Texts:
 def texts() -> Texts:
     # Pyodide's npm package has no text; its build tool has the same one.
     yield from from_installed("pyodide-build", "pyodide")
-    yield from from_installed("onnx", "onnx")
     yield from from_wheels()
     yield from from_node_modules()
     for path in sorted((ROOT / "licenses").glob("*.txt")):

@@ -42,8 +42,8 @@ def test_the_tarball_has_a_licence_for_all_that_it_bundles(app):
 
     licences = (dist / "THIRD-PARTY-LICENSES.txt").read_text()
     sections = dict(re.findall(r"={80}\n(.+)\n={80}\n\n\s*(.+)", licences))
-    notice = (dist / "NOTICE").read_text().lower().replace("protocol buffers", "protobuf")
-    for name in (*bundled, *wheels, "pyodide", "cpython", "onnx", "onnxruntime"):
+    notice = (dist / "NOTICE").read_text().lower()
+    for name in (*bundled, *wheels, "pyodide", "cpython", "onnxruntime"):
         assert any(re.match(rf"{name}\b", title) for title in sections), name
         assert name in notice
     assert "Mozilla Public License Version 2.0" in sections["pyodide: LICENSE"]
