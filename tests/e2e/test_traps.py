@@ -51,7 +51,7 @@ def test_numpy_scalars(any_js):
         """using py = await rt.module(
             "import numpy as np\\ndef f(): return np.bool_(False), np.int64(1)");
         const [no, one] = await py.f();
-        return [no === false, one === 1n];"""
+        return [no === false, one === 1];"""
     ) == [True, True]
 
 

@@ -57,7 +57,7 @@ class Encoder:
         if isinstance(value, bool | np.bool_):
             return "true" if value else "false"
         if isinstance(value, int | np.integer) and not isinstance(value, np.timedelta64):
-            return _integer(value)
+            return _integer(int(value))
         if isinstance(value, float | np.floating):
             return _real(float(value))
         if isinstance(value, str):
@@ -135,12 +135,8 @@ class Encoder:
         return len(self.buffers) - 1
 
 
-def _integer(value: int | np.integer[Any]) -> str:
-    number = int(value)
-    is_64_bit = isinstance(value, np.integer) and value.itemsize == 8
-    if is_64_bit or abs(number) > _MAX_SAFE_INTEGER:
-        return f'{{"bigint":"{number:#x}"}}'
-    return str(number)
+def _integer(number: int) -> str:
+    return str(number) if abs(number) <= _MAX_SAFE_INTEGER else f'{{"bigint":"{number:#x}"}}'
 
 
 def _real(value: float) -> str:

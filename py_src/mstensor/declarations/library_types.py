@@ -31,9 +31,8 @@ NUMPY = {
     **_all("str_", "string"),
     **_all("float16 float32 float64 half single double floating", "number"),
     **_all("int8 int16 int32 uint8 uint16 uint32 byte ubyte short ushort", _WHOLE, "number"),
-    # These have 32 bits in the runtime.
     **_all("intc uintc intp uintp int_ uint long ulong", _WHOLE, "number"),
-    **_all("int64 uint64 longlong ulonglong", _WHOLE, "bigint"),
+    **_all("int64 uint64 longlong ulonglong", _WHOLE, "number"),
     **_all("integer signedinteger unsignedinteger number", _WHOLE),
 }
 OURS = {

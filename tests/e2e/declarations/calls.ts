@@ -25,7 +25,7 @@ is<string>()(py.name_of(x), "x");
 const data = new ArrayBuffer(1);
 const [whole, wide, real, truth, bytes] = py.scalars(2, true, data);
 const scalars = [whole, wide, real, truth, bytes] as const;
-is<readonly [number, bigint, number, boolean, ArrayBuffer]>()(scalars, [2, 2n, 2, true, data]);
+is<readonly [number, number, number, boolean, ArrayBuffer]>()(scalars, [2, 2, 2, true, data]);
 is<"fast" | "exact" | -1 | true | null>()(py.pick(-1, "yes"), -1);
 is<"fast" | "exact" | -1 | true | null>()(py.pick("fast", null), null);
 is<number>()(py.total.withKeywords(1, 2, { start: 3, extra: 4 }), 10);
