@@ -64,9 +64,11 @@ DATA_TYPES: dict[np.dtype[Any], DataType] = {
 CHANNEL_PADDED_FORMATS = frozenset(
     {Format.NHWC4, Format.HW4, Format.NC4, Format.NC4HW4, Format.NC8HW8}
 )
-# NumPy gives these 32 bits in Pyodide and 64 on a desktop.
+# Named here, since a page's own NumPy may give them 32 bits.
+_DEFAULT_INTEGERS = {int: "int64", "int": "int64", "int_": "int64", "uint": "uint64"}
+# These have 32 bits in WebAssembly and 64 on a desktop.
 _PLATFORM_SIZED = ("int", "uint", "int_", "long", "ulong", "intp", "uintp", *"lLnNpP")
-_UNSIZED_TYPES = (int, np.integer, np.signedinteger, np.unsignedinteger)
+_UNSIZED_TYPES = (np.integer, np.signedinteger, np.unsignedinteger)
 
 
 def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
@@ -76,6 +78,8 @@ def to_data_type(dtype: DataTypeLike, subject: str = "dtype") -> DataType:
         found = next((member for member in NUMPY_DTYPES if member == dtype), None)
     elif isinstance(dtype, np.dtype):
         found = DATA_TYPES.get(dtype.newbyteorder("<") if dtype.kind in "iuf" else dtype)
+    elif isinstance(dtype, str | type) and dtype in _DEFAULT_INTEGERS:
+        return to_data_type(_DEFAULT_INTEGERS[dtype], subject)
     elif isinstance(dtype, str | type) and not is_platform_sized(dtype):
         try:
             return to_data_type(np.dtype(dtype), subject)

@@ -2,85 +2,26 @@
 
 import pytest
 
-PRELUDE = """
-import dataclasses, enum, typing
-from collections.abc import Awaitable, Callable
-from typing import *
-import numpy as np
-import numpy.typing as npt
-
-class Base(TypedDict):
-    gain: float
-class Options(Base, total=False):
-    count: int
-    bias: NotRequired[np.float32]
-    steps: ReadOnly[list[float]]
-    inner: "Options"
-class Range[T](TypedDict):
-    low: T
-class Point(NamedTuple):
-    x: float
-    n: int = 0
-@dataclasses.dataclass
-class Config:
-    gain: float
-    at: Point | None = None
-    made: int = dataclasses.field(default=0, init=False)
-class Level(enum.IntEnum):
-    LOW = 1
-class Mode(str, enum.Enum):
-    FAST = "fast"
-Gain = NewType("Gain", float)
-Real = TypeVar("Real", bound=float)
-type Pair[T] = tuple[T, T]
-"""
-
-CASES = [
-    ("2", "np.float32", "np.float32(2.0)"),
-    ("0.5", "np.float16 | None", "np.float16(0.5)"),
-    ("[-0, NaN]", "list[np.float64]", "[np.float64(-0.0), np.float64(nan)]"),
-    ("2", "np.floating[Any]", "2.0"),
-    ("2", "np.float32 | np.float64", "2.0"),
-    ("2", "np.int32", "np.int32(2)"),
-    ("2n ** 63n", "np.uint64", f"np.uint64({2**63})"),
-    ("2", "np.integer", "2"),
-    ("2", "int | np.float32", "2"),
-    ("true", "np.bool_", "np.True_"),
-    ("2n", "float", "2"),
-    ("2", "complex", "2.0"),
-    ("[2, [3]]", "npt.ArrayLike", "[2, [3]]"),
-    ("[[2]]", "npt.NDArray[np.float32]", "[[2]]"),
-    ("[1, null]", "list[Level | None]", "[<Level.LOW: 1>, None]"),
-    ("'fast'", "Mode", "<Mode.FAST: 'fast'>"),
-    ("'other'", "Mode", "'other'"),
-    ("'other'", "Mode | str", "'other'"),
-    ("({ 7: 2, [-1]: 2, '07': 2 })", "dict[int, float]", "{7: 2.0, -1: 2.0, '07': 2.0}"),
-    ("({ 7: 2 })", "dict[int | str, float]", "{'7': 2.0}"),
-    ("2", "Gain", "2.0"),
-    ("2", "Real", "2.0"),
-    ("[1, 2]", "Pair[float]", "(1.0, 2.0)"),
-    ("({ gain: 2, count: 2, other: 2 })", "Options", "{'gain': 2.0, 'count': 2, 'other': 2}"),
-    ("[{ bias: 2, steps: [1] }]", "list[Options]", "[{'bias': np.float32(2.0), 'steps': [1.0]}]"),
-    ("({ inner: { inner: { gain: 2 } } })", "Options | None",
-     "{'inner': {'inner': {'gain': 2.0}}}"),
-    ("({ low: 2 })", "Range[float]", "{'low': 2.0}"),
-    ("({ low: 2, gain: 2 })", "Range[int] | Base", "{'low': 2, 'gain': 2.0}"),
-    ("[2, 2]", "Point", "Point(x=2.0, n=2)"),
-    ("({ gain: 2, at: { x: 1 }, made: 3 })", "Config",
-     "Config(gain=2.0, at=Point(x=1.0, n=0), made=3)"),
-    ("({ gain: 2 })", "Config | dict", "{'gain': 2.0}"),
-]  # fmt: skip
+from tests.e2e.declarations.cases import PRELUDE, TYPED, UNTYPED, module_of
 
 
 @pytest.mark.parametrize("header", ["", "from __future__ import annotations"])
 def test_values(any_js, header):
-    functions = [f"def f{i}(value: {case[1]}): return repr(value)" for i, case in enumerate(CASES)]
-    calls = ", ".join(f"await py.f{i}({case[0]})" for i, case in enumerate(CASES))
+    cases = TYPED + UNTYPED
+    calls = ", ".join(f"await py.f{i}({value})" for i, (value, _, _) in enumerate(cases))
     found = any_js(
-        f"using py = await rt.module(source); return [{calls}]",
-        source="\n".join([header, PRELUDE, *functions]),
+        f"using py = await rt.module(source); return [{calls}]", source=module_of(cases, header)
     )
-    assert found == [case[2] for case in CASES]
+    assert found == [expected for _, _, expected in cases]
+
+
+def test_classes_that_cannot_be_told_apart_are_refused(page_js):
+    failure = page_js(
+        "using py = await rt.module(source); return caught(() => py.f0({ r: 2 }))",
+        source=module_of([("", "Circle | Ball", "")]),
+    )
+    assert failure["type"] == "TypeError"
+    assert "a Circle or a Ball; give each class a field that names it" in failure["message"]
 
 
 def test_uint8_does_not_wrap_wherever_the_float_is_declared(any_js):
@@ -91,6 +32,12 @@ def field(a, options: Options): return a * options["gain"]
 def unpacked(a, **options: Unpack[Options]): return a * options["gain"]
 async def asked(a, ask: Callable[[], Awaitable[float]]): return a * await ask()
 def by_global(a): return a * GAIN
+LEVEL = 1.0
+def by_plain_global(a): return a * LEVEL
+def brighten(a, gain=1.0): return a * gain
+class Plain:
+    def __init__(self, gain=1.0, later: float | None = None): self.gain, self.later = gain, later
+    def apply(self, a): return a * (self.later or self.gain)
 class Scaler:
     gain: float
     @property
@@ -103,16 +50,20 @@ class Scaler:
         any_js(
             """using py = await rt.module(source);
             using scaler = await py.Scaler();
+            using plain = await py.Plain(2);
             const a = new Uint8Array([200]);
             const after = async (object, name, call) => (await object.$set(name, 2), call(a));
             const results = [await py.scalar(a, 2), await py.field(a, { gain: 2 }),
                 await py.unpacked.withKeywords(a, { gain: 2 }), await py.asked(a, async () => 2),
                 await after(py, "GAIN", py.by_global), await after(scaler, "gain", scaler.apply),
-                await after(scaler, "level", scaler.apply)];
+                await after(scaler, "level", scaler.apply), await py.brighten(a, 2),
+                await py.brighten.withKeywords(a, { gain: 2 }), await plain.apply(a),
+                await after(py, "LEVEL", py.by_plain_global),
+                await after(plain, "gain", plain.apply), await after(plain, "later", plain.apply)];
             return results.map((result) => { using _ = result; return values(result)[0]; });""",
             source=source,
         )
-        == [400] * 7
+        == [400] * 13
     )
 
 
@@ -140,12 +91,31 @@ def test_annotations_do_not_keep_a_module_alive(page_js):
                 class Config:
                     gain: float
                     def twice(self): return 2 * self.gain
-                def f(config: Config): return config.twice()`);
+                class Gains(list[float]):
+                    def first(self): return self[0]
+                def f(config: Config | Gains, other=Config(1.0)): return config.twice()`);
             py.f({ gain: 1 });
             watcher.watch(py.f);
         }
         return watcher.is_gone();"""
     )
+
+
+def test_a_class_finds_its_quoted_names_in_its_own_module(page_js):
+    assert page_js(
+        """using trees = await rt.module(`
+            from dataclasses import dataclass
+            @dataclass
+            class Tree:
+                leaves: list["Leaf"]
+            @dataclass
+            class Leaf:
+                size: float`);
+        using py = await rt.module(`
+            from ${trees.$get("__name__")} import Tree
+            def f(tree: Tree, path: "Path"): return repr((tree, path))`);
+        return py.f({ leaves: [{ size: 2 }] }, "a");"""
+    ) == ("(Tree(leaves=[Leaf(size=2.0)]), PosixPath('a'))")
 
 
 def test_odd_annotations_and_owners_stop_no_call(page_js):

@@ -56,9 +56,12 @@ def test_other_dtypes_are_refused(dtype):
         Tensor.zeros([1], dtype, name="x")
 
 
-@pytest.mark.parametrize(
-    "dtype", [int, "int", "uint", "long", "intp", "l", "<L", "p", "n", np.integer]
-)
+@pytest.mark.parametrize(("dtype", "name"), [(int, "int64"), ("int", "int64"), ("uint", "uint64")])
+def test_the_default_integer_has_64_bits(dtype, name):
+    assert Tensor.zeros([1], dtype).numpy().dtype == name
+
+
+@pytest.mark.parametrize("dtype", ["long", "intp", "l", "<L", "p", "n", np.integer])
 def test_names_whose_size_differs_in_pyodide_are_refused(dtype):
     with pytest.raises(TypeError, match="expected a DataType"):
         Tensor.zeros([1], dtype)

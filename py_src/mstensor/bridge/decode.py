@@ -1,9 +1,6 @@
 """Messages from JavaScript to Python values; js/wire/encode.ts writes them."""
 
-import dataclasses
-import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,11 +9,10 @@ from ..dtypes import NUMPY_DTYPES, Array
 from ..tensor import Tensor
 from .callbacks import Callback
 from .handles import Handles, Loan
-from .hints import NO_HINT, Hint
+from .hints import NO_HINT, QUANT_PARAM, Hint
 from .host import Port, address_of
-from .quant_fields import from_fields
 
-_QUANT_PARAMS = Hint(each=Hint(quant_param=True))
+_QUANT_PARAMS = Hint(each=QUANT_PARAM)
 
 
 class Decoder:
@@ -45,16 +41,11 @@ class Decoder:
                 return self._tagged(node, hint)
             return as_asked(self.handles.tensors[node["tensor"]], hint)
         if kind is list:
-            items = [self.value(item, hint.at(index)) for index, item in enumerate(node)]
-            if (record := hint.record and hint.record()) and issubclass(record, tuple):
-                return record(*items)
-            return tuple(items) if hint.as_tuple else items
-        if hint.choice and node is not None and (choice := hint.choice()):
-            with suppress(ValueError):
-                return choice(node)
-        if hint.number and (kind is int or kind is float):
+            hint = hint.narrowed(node)
+            node = [self.value(item, hint.at(index)) for index, item in enumerate(node)]
+        elif hint.number and (kind is int or kind is float):
             return hint.number(node)
-        return np.bool_(node) if kind is bool and hint.numpy_bool else node
+        return hint.make(node)
 
     def copy_back(self) -> None:
         while self.copies:
@@ -70,16 +61,10 @@ class Decoder:
             case {"array": index}:
                 return as_asked(self._array(index, node), hint)
             case {"dict": entries}:
-                keys, each = hint.keys or {}, hint.each or NO_HINT
-                fields = {key: self.value(item, keys.get(key, each)) for key, item in entries}
-                if hint.int_keys:
-                    return {_as_int(key): item for key, item in fields.items()}
-                if hint.quant_param:
-                    return from_fields(fields)
-                record = hint.record and hint.record()
-                return _constructed(record, fields) if record else fields
+                hint = hint.narrowed(node)
+                return hint.make({key: self.value(item, hint.of(key)) for key, item in entries})
             case {"bytes": index}:
-                return self._array(index, node).tobytes()
+                return hint.make(self._array(index, node).tobytes())
             case {"object": handle, "member": name}:
                 return getattr(self.handles.object(handle), name)
             case {"object": handle}:
@@ -114,21 +99,6 @@ class Decoder:
         array = np.empty(node["shape"], NUMPY_DTYPES[node["dtype"]])
         self.port.fill(index, address_of(array), array.nbytes)
         return array
-
-
-def _as_int(key: str) -> int | str:
-    """Only what JavaScript writes for an integer, so that no two keys become one."""
-    return int(key) if re.fullmatch(r"0|-?[1-9][0-9]*", key) else key
-
-
-def _constructed(record: type, fields: dict[str, Any]) -> object:
-    # A dataclass comes back to JavaScript with all its fields, also those that it sets itself.
-    declared = dataclasses.fields(record) if dataclasses.is_dataclass(record) else ()
-    late = {f.name: fields.pop(f.name) for f in declared if not f.init and f.name in fields}
-    made = record(**fields)
-    for name, value in late.items():
-        object.__setattr__(made, name, value)
-    return made
 
 
 def as_asked(held: Tensor | Array, hint: Hint) -> Tensor | Array:

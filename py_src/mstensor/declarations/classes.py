@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..annotation_rules import QUALIFIERS
 from .modules import Defined, Function, assigned_names, decorators, docstring_after, head_name
 from .scopes import Annotation, Scope, scope_of
 
@@ -129,7 +130,7 @@ def _field(
     is_field = head_name(annotation.scope.module, node.value) == "field"
     options = of_class | (_options(node.value) if is_field else {})
     marks, inner = set(), annotation
-    while inner.name in ("Required", "NotRequired", "ReadOnly", "Annotated"):
+    while inner.name in QUALIFIERS:
         marks.add(inner.name)
         inner = inner.argument(0)
     may_be_absent = "NotRequired" in marks or not (options.get("total", 1) or "Required" in marks)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from inspect import Parameter as Kinds
 from itertools import chain, count
 
+from ..annotation_rules import FROM_ARRAY, FROM_OBJECT, QUALIFIERS
 from . import library_types as library
 from . import typescript as ts
 from .classes import Class, Field, Method, is_class
@@ -25,7 +26,12 @@ IMPORTED = (
 # What the declarations mention, and what TypeScript does not allow as a type's name.
 _TAKEN = (
     *IMPORTED,
-    *("ArrayBuffer", "DataView", "Disposable", "Partial", "Pick", "Promise", "Record"),
+    *("ArrayBuffer", "Blob", "DataView", "Disposable", "Partial", "Pick", "Promise", "Record"),
+)
+# A subclass of one of these crosses as its base does.
+_CROSSING_BASES = (
+    *("str", "int", "float", "bytes", "list", "List", "tuple", "Tuple"),
+    *(name for name in FROM_OBJECT if "Mapping" not in name),
 )
 _MAX_SAFE_INTEGER = 2**53 - 1
 # A generic class can hold ever new kinds of itself.
@@ -115,7 +121,7 @@ class Converter:
                 _check_is_imported(defined.name, use)
             name = self._declared(defined, use, given, lambda name: self._record(name, cls, given))
             return [Option(name, is_container=True)]
-        for base in ("list", "tuple", "dict", "str", "int", "float", "bytes", *library.DICTS[4:]):
+        for base in _CROSSING_BASES:
             if base in cls.bases:
                 return self.union(cls.bases[base], given)
         if given and "Protocol" in cls.bases and "__call__" in cls.methods:
@@ -140,7 +146,7 @@ class Converter:
         if isinstance(head, str) and library.crossing_of(head):
             return _crossing(head, given)
         name = annotation.name
-        if name in library.WRAPPERS:
+        if name in QUALIFIERS:
             return self.union(annotation.argument(0), given)
         if name == "Self":
             return self.union(scope.variables.get("Self") or scope.at(None), given)
@@ -172,16 +178,16 @@ class Converter:
 
     def _collection(self, annotation: Annotation, given: bool) -> Union:
         name = annotation.name
-        if name in ("tuple", "Tuple"):
+        if FROM_ARRAY.get(name) is tuple:
             return [self._tuple(annotation, given)]
-        if name in library.DICTS:
+        if name in FROM_OBJECT:
             return [self._dict(annotation, given)]
         if name in library.ASYNC_ITERABLES:
             return ts.simple(f"PyAsyncIterable<{self._item(annotation)}>")
         options = []
-        if name in (*library.LISTS, *library.ANY_ITERABLES, *library.COLLECTIONS * given):
+        if name in (FROM_ARRAY if given else (*library.LISTS, *library.ANY_ITERABLES)):
             options.append(ts.array_of(self.union(annotation.argument(0), given), given))
-        if name in (*library.ANY_ITERABLES, *library.COLLECTIONS, *library.ITERATORS):
+        if name in (*FROM_ARRAY, *library.ONLY_HANDLES) and name not in library.LISTS:
             options.append(Option(f"PyIterable<{self._item(annotation)}>"))
         return options or UNKNOWN
 
@@ -192,6 +198,8 @@ class Converter:
             if inner.head == head:
                 break
             iterable = inner
+        if iterable.name == "ItemsView":
+            return text_of(ts.disposable([self._tuple(iterable, given=False)]))
         return "number" if iterable.name == "range" else self.result(iterable.argument(0))
 
     def _tuple(self, annotation: Annotation, given: bool) -> Option:
@@ -358,9 +366,9 @@ def _constant(value: object, given: bool) -> Union:
 
 
 def _enum_values(cls: Class) -> Union:
-    """A member that is also an int or a str crosses as that. Any other is a handle."""
+    """A member that is also a number or a str crosses as that. Any other is a handle."""
     is_text = bool(cls.bases.keys() & {"str", "StrEnum"})
-    if not (is_text or cls.bases.keys() & {"int", "IntEnum", "IntFlag"}):
+    if not (is_text or cls.bases.keys() & {"int", "float", "IntEnum", "IntFlag"}):
         return ts.simple("PyHandle<{ name: string }>")
     values = [node for name, node in cls.constants.items() if not name.startswith("_")]
     constants = [node.value for node in values if isinstance(node, ast.Constant)]

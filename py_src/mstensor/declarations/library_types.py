@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ..annotation_rules import PATHS
+
 
 class Crossing(NamedTuple):
     given: tuple[str, ...]
@@ -20,6 +22,7 @@ SIMPLE = {
     **_all("float Real SupportsFloat", "number"),
     **_all("int Integral Number SupportsInt SupportsIndex", _WHOLE, "number"),
     **_all("bytes bytearray memoryview Buffer", "ArrayBuffer | DataView", "ArrayBuffer"),
+    **_all(" ".join(PATHS), "string | Blob | PyHandle", "PyHandle"),
     **_all("NoReturn Never", "never"),
     **_all("NoneType", "null | undefined", "null"),
 }
@@ -29,11 +32,10 @@ NUMPY = {
     **_all("DTypeLike", "string", "unknown"),
     **_all("bool bool_", "boolean"),
     **_all("str_", "string"),
-    **_all("float16 float32 float64 half single double floating", "number"),
-    **_all("int8 int16 int32 uint8 uint16 uint32 byte ubyte short ushort", _WHOLE, "number"),
-    **_all("intc uintc intp uintp int_ uint long ulong", _WHOLE, "number"),
-    **_all("int64 uint64 longlong ulonglong", _WHOLE, "number"),
-    **_all("integer signedinteger unsignedinteger number", _WHOLE),
+    **_all("float16 float32 float64 half single double longdouble floating", "number"),
+    **_all("int8 int16 int32 int64 uint8 uint16 uint32 uint64", _WHOLE, "number"),
+    **_all("byte ubyte short ushort intc uintc long ulong longlong ulonglong", _WHOLE, "number"),
+    **_all("intp uintp int_ uint integer signedinteger unsignedinteger number", _WHOLE, "number"),
 }
 OURS = {
     **_all("Tensor", "TensorLike", "MSTensor"),
@@ -42,20 +44,11 @@ OURS = {
     **_all("Format", "Format"),
 }
 
-WRAPPERS = ("Annotated", "Final", "ClassVar", "Required", "NotRequired", "ReadOnly", "InitVar")
+# What comes back as an array. Any other iterable comes back as a handle.
 LISTS = ("list", "List", "Sequence", "MutableSequence")
-DICTS = (
-    *("dict", "Dict", "Mapping", "MutableMapping"),
-    *("defaultdict", "DefaultDict", "OrderedDict", "Counter"),
-)
 # A list is one of these, and so is a generator or a set.
-ANY_ITERABLES = ("Iterable", "Collection", "Reversible")
-# These come back as handles, and a parameter takes an array as well.
-COLLECTIONS = (
-    *("set", "Set", "frozenset", "FrozenSet", "AbstractSet", "MutableSet"),
-    *("deque", "Deque", "KeysView", "ValuesView", "range"),
-)
-ITERATORS = ("Iterator", "Generator")
+ANY_ITERABLES = ("Iterable", "Collection", "Container", "Reversible")
+ONLY_HANDLES = ("Iterator", "Generator", "range", "KeysView", "ValuesView", "ItemsView")
 ASYNC_ITERABLES = ("AsyncIterable", "AsyncIterator", "AsyncGenerator")
 AWAITABLES = ("Awaitable", "Coroutine", "Future", "Task")
 

@@ -113,7 +113,8 @@ def _read_raw(
     data_type = to_data_type(dtype, subject)
     axes = checked_shape(shape, data_type, subject)
     # A DataType has no byte order, but ">f4" says how the file is stored.
-    stored = np.dtype(dtype) if isinstance(dtype, str | np.dtype) else NUMPY_DTYPES[data_type]
+    is_swapped = isinstance(dtype, str | np.dtype) and not np.dtype(dtype).isnative
+    stored = NUMPY_DTYPES[data_type].newbyteorder("S" if is_swapped else "=")
     size = checked_size(axes, stored, subject)
     if len(data) < size:
         fault = "truncated, or has another shape or dtype" if data else "empty"

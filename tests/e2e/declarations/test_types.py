@@ -1,5 +1,6 @@
 """What `mstensor types` writes, held against the real compiler and against real calls."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mstensor.cli import main
+from tests.e2e.declarations.cases import REFUSED, RETURNED, TYPED, UNTYPED, module_of
 from tests.e2e.install.commands import NODE_BIN, run
 from tests.paths import ROOT
 
@@ -40,6 +42,35 @@ def test_the_types_are_those_of_the_real_values(app):
     }
     assert "   * Subtracts the mean.\n   *\n   * Then multiplies by `gain`.\n" in text
     assert "  /** In pixels. */\n  width: number;" in text
+
+
+def test_the_types_and_the_bridge_agree_with_the_table_of_cases(app):
+    cases = TYPED + UNTYPED + REFUSED
+    python = [module_of(cases), "def takes(path: Path, image: np.ndarray): ..."]
+    script = [
+        'import { equal, throws } from "node:assert/strict";',
+        'import { readFileSync } from "node:fs";',
+        'import { load } from "mstensor";',
+        'import type Cases from "./cases.js";',
+        "const rt = await load();",
+        'const py = await rt.module<Cases>(readFileSync("cases.py", "utf8"));',
+        "(file: File, image: ImageData | VideoFrame | ImageBitmap) => py.takes(file, image);",
+    ]
+    for number, (value, _, expected) in enumerate(cases):
+        call, text = f"py.f{number}({value})", json.dumps(expected)
+        script += ["// @ts-expect-error"] * (number >= len(TYPED))
+        if number < len(cases) - len(REFUSED):
+            script.append(f"equal({call}, {text});")
+        else:
+            script.append(f"throws(() => {call}, (error) => `${{error}}`.includes({text}));")
+    for number, (value, annotation, kind, expected) in enumerate(RETURNED):
+        python.append(f"def g{number}() -> {annotation}: return {value}")
+        script.append(f"equal(py.g{number}() satisfies {kind}, {expected});")
+    (app / "cases.py").write_text("\n".join(python))
+    (app / "run.ts").write_text("\n".join([*script, "rt.dispose();"]))
+    assert main(["types", str(app / "cases.py"), str(app / "cases.d.ts")]) == 0
+    run(*TSC, "run.ts", cwd=app)
+    run("node", "run.js", cwd=app)
 
 
 KEYWORDS = """
