@@ -3,7 +3,7 @@ import runtimeFiles from "mstensor:runtime-files";
 import { locate } from "../assets/locate.js";
 import { Store } from "../python/store.js";
 import { load } from "../runtime/load.js";
-import { spawn } from "../runtime/spawn.js";
+import { spawn } from "../runtime/spawn-default.js";
 import type { WorkerRuntime } from "../runtime/types.js";
 import { ModelHost } from "./host.js";
 import type { HostOptions } from "./options.js";

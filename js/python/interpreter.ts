@@ -119,6 +119,11 @@ export class Interpreter implements Channel {
     files.install(this.pyodide.FS, bundle);
   }
 
+  /** Tells where files are that a built app lists only once it needs them. */
+  addFiles(files: Partial<Manifest<RuntimeFile>>): void {
+    Object.assign(this.files, files);
+  }
+
   hasPackages(): boolean {
     return !!this.#options.isGuest || hasPackages(this.pyodide);
   }

@@ -1,6 +1,5 @@
-import runtimeFiles from "mstensor:runtime-files";
 import { abortable } from "../abortable.js";
-import { locate } from "../assets/locate.js";
+import { locate, type Manifest, type RuntimeFile } from "../assets/locate.js";
 import { PACKS } from "../assets/packs.js";
 import { Parts, START_UP_FILES } from "../assets/parts.js";
 import { disposeWith } from "../disposal.js";
@@ -13,21 +12,26 @@ import { WorkerChannel } from "../worker/channel.js";
 import { sharedMethods } from "./methods.js";
 import type { SpawnOptions } from "./options.js";
 import { locateCatalogue } from "./packages.js";
-import { checkOptions, planSetup } from "./setup.js";
+import { checkOptions, metered, planSetup, type Setup } from "./setup.js";
 import type { Stats, WorkerRuntime } from "./types.js";
 
-/** Starts Python with NumPy in a module worker of its own. */
-export async function spawn(options: SpawnOptions = {}): Promise<WorkerRuntime> {
-  checkOptions(options, "spawn");
+/** `spawn`, for a built app too, which has its own list of files and adds steps to the setup. */
+export async function spawnFrom(
+  manifest: Manifest<RuntimeFile>,
+  given: SpawnOptions,
+  planMore?: (supply: Parts) => Promise<Setup>,
+): Promise<WorkerRuntime> {
+  checkOptions(given, "spawn");
+  const options = metered(given);
   if (typeof Worker === "undefined") {
     throw new Error(
       "spawn needs a browser's Worker; in Node, call load() in a worker thread, and from a service worker, message a page that does",
     );
   }
   const { signal, onProgress, onStdout, onStderr, cache = true, kernels = true } = options;
-  const supply = new Parts(await locate(runtimeFiles, options.assets), START_UP_FILES, onProgress);
+  const supply = new Parts(await locate(manifest, options.assets), START_UP_FILES, onProgress);
   const catalogue = locateCatalogue(options);
-  const setUp = catalogue.then((found) => planSetup(supply, options, found));
+  const setUp = catalogue.then((found) => planSetup(supply, options, found, planMore));
   const workerOptions = catalogue.then((found) => ({ cache, kernels, catalogue: found }));
   const session: Session<WorkerChannel> = new Session(
     (callbacks) =>

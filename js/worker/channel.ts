@@ -197,6 +197,7 @@ export class WorkerChannel implements Channel {
       prepare({
         call: (request) => thread.ask((remote) => remote.call(moved(copied(request)))),
         install: (bundle) => thread.ask((remote) => remote.install(bundle)),
+        addFiles: (files) => thread.ask((remote) => remote.addFiles(files)),
         hasPackages: () => thread.ask((remote) => remote.hasPackages()),
         captureImage: () => thread.ask((remote) => remote.captureImage()),
         restoreImage: (image) => thread.ask((remote) => remote.restoreImage(image)),

@@ -67,6 +67,7 @@ const api: WorkerSide = {
       navigator.locks.request(name, () => new Promise(() => resolve())).catch(reject);
     }),
   install: (bundle) => interpreter.install(bundle),
+  addFiles: (files) => interpreter.addFiles(files),
   call: async (request) => moved(await interpreter.call(request)),
   release: (handle) => interpreter.release(handle),
   heapBytes: () => interpreter.heap().length,

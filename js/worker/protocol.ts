@@ -13,6 +13,7 @@ type Soon<T> = T | Promise<T>;
 export interface SetupTarget {
   call(request: Packet): Soon<Packet>;
   install(bundle: Bundle): Promise<void>;
+  addFiles(files: Partial<Manifest<RuntimeFile>>): Soon<void>;
   hasPackages(): Soon<boolean>;
   captureImage(): Soon<Uint8Array>;
   restoreImage(image: Uint8Array): Promise<void>;
@@ -32,6 +33,7 @@ export interface WorkerSide {
   /** Takes a lock that only the worker's death gives back. */
   holdLock(name: string): Promise<void>;
   install(bundle: Bundle): Promise<void>;
+  addFiles(files: Partial<Manifest<RuntimeFile>>): void;
   call(request: Packet): Promise<Packet>;
   release(handle: number): void;
   heapBytes(): number;

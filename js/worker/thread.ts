@@ -1,4 +1,4 @@
-import runtimeFiles from "mstensor:runtime-files";
+import workerFile from "mstensor:worker-file";
 import { expose, type Remote, wrap } from "comlink";
 import { locate } from "../assets/locate.js";
 import { openWorker } from "../assets/open-worker.js";
@@ -48,7 +48,7 @@ export class Thread {
 
   async #open(supply: Parts, page: Partial<PageSide>): Promise<Remote<WorkerSide>> {
     // A script of the page's own origin needs no copy, which a policy might forbid.
-    const scripts = [supply.files.worker, (await locate(runtimeFiles, undefined)).worker];
+    const scripts = [supply.files.worker, (await locate(workerFile, undefined)).worker];
     const script = scripts.find(({ url }) => new URL(url).origin === globalThis.origin);
     const kept = supply.has("worker") ? supply.get("worker") : undefined;
     const worker = await openWorker(script ?? supply.files.worker, "mstensor", kept);
