@@ -13,16 +13,17 @@ from pathlib import Path
 import mstensor
 
 from .declarations import command as declarations
-from .formats.files import read, write
+from .formats.files import kind_to_write, lost_scales, read, read_parts, write
 from .formats.kinds import KINDS, detect_kind
-from .formats.ms import ModelFile
+from .formats.left_out import LeftOut, listed, readable
+from .formats.ms import ModelFile, readable_constants
 from .formats.sources import load
 from .formats.summary import summarise_model, summarise_tensors
 from .formats.targets import replacing
 from .layers import command as compare
+from .ops.metadata import with_quant_params
 from .ops.quantisation import dequantize, is_quantised
 from .report import printable, render
-from .tensor import Tensor
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -55,7 +56,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     # argparse stops collecting inputs at the first option, and takes -1e3 for one.
     if "inputs" in args and not any(other.startswith("--") for other in others):
         args.inputs += others
-    elif others:
+    elif others and args.run is not _build:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     return args
 
@@ -79,12 +80,23 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument(
         "output", type=Path, help="a .npy, .npz, .safetensors, .record, .raw, .bin or .onnx file"
     )
-    convert.add_argument("--dequantize", action="store_true", help="write real values")
+    values = convert.add_mutually_exclusive_group()
+    values.add_argument("--dequantize", action="store_true", help="write real values")
+    values.add_argument(
+        "--drop-quant-params",
+        action="store_true",
+        help="write a quantised tensor's integers without their scale",
+    )
+    convert.add_argument(
+        "--skip-unreadable", action="store_true", help="leave out what no tensor can hold"
+    )
     convert.set_defaults(run=_convert)
     types = commands.add_parser("types", help="write a Python module's types for TypeScript")
     types.add_argument("file", type=Path, help="a .py file or a package's folder; it is not run")
     types.add_argument("output", type=Path, nargs="?", help="a .d.ts file; by default, print it")
     types.set_defaults(run=declarations.run)
+    build = commands.add_parser("build", help="ship a module to a web app", add_help=False)
+    build.set_defaults(run=_build)
     compare.add_arguments(
         commands.add_parser("compare", help="find the layer where two models part ways")
     )
@@ -126,12 +138,12 @@ def _shape(text: str) -> list[int]:
 
 def _inspect(args: argparse.Namespace) -> None:
     data = load(args.file)
-    has_layout = args.shape is not None or args.dtype is not None
-    kind = args.kind or detect_kind(data, args.file.name, has_layout)
-    if kind == "ms" and not has_layout:
+    if _is_model(data, args):
         summary = summarise_model(ModelFile(data))
     else:
-        summary = summarise_tensors(_read(data, args), kind)
+        layout = {"shape": args.shape, "dtype": args.dtype}
+        tensors = read(data, filename=args.file.name, kind=args.kind, **layout)
+        summary = summarise_tensors(tensors, _kind(data, args))
     print(json.dumps(summary, indent=2) if args.json else render(summary), flush=True)
 
 
@@ -141,10 +153,32 @@ def _convert(args: argparse.Namespace) -> None:
         with replacing(args.output) as file:
             file.write(model)
         return
-    tensors = _read(load(args.file), args)
+    kind, data = kind_to_write(None, args.output.name), load(args.file)
+    parts = (
+        readable_constants(data)
+        if _is_model(data, args)
+        else read_parts(data, args.file.name, args.kind, args.shape, args.dtype)
+    )
+    tensors = readable(parts, args.file.name)
+    if (
+        others := [part for part in parts if isinstance(part, LeftOut)]
+    ) and not args.skip_unreadable:
+        raise ValueError(f"{listed(others)}. To convert the rest, add --skip-unreadable")
     if args.dequantize:
         tensors = [dequantize(each) if is_quantised(each) else each for each in tensors]
+    elif args.drop_quant_params:
+        tensors = [with_quant_params(each, []) for each in tensors]
+    if lost := lost_scales(tensors, kind):
+        raise ValueError(
+            f"{lost}. Convert to .safetensors, which keeps them, or add --dequantize for real "
+            "values, or --drop-quant-params for the bare integers"
+        )
     write(tensors, args.output)
+
+
+def _build(args: argparse.Namespace) -> int:
+    _tell("build needs Node; run `npx mstensor build ...` in your app")
+    return 2
 
 
 def _check(args: argparse.Namespace) -> int:
@@ -166,8 +200,16 @@ def _check(args: argparse.Namespace) -> int:
     return 2
 
 
-def _read(data: memoryview, args: argparse.Namespace) -> list[Tensor]:
-    return read(data, filename=args.file.name, kind=args.kind, shape=args.shape, dtype=args.dtype)
+def _has_layout(args: argparse.Namespace) -> bool:
+    return args.shape is not None or args.dtype is not None
+
+
+def _kind(data: memoryview, args: argparse.Namespace) -> str:
+    return args.kind or detect_kind(data, args.file.name, _has_layout(args))
+
+
+def _is_model(data: memoryview, args: argparse.Namespace) -> bool:
+    return bool(data) and _kind(data, args) == "ms" and not _has_layout(args)
 
 
 def _tell(message: str, file: object = None) -> None:

@@ -75,16 +75,47 @@ def test_names_cannot_drive_the_terminal(run, tmp_path):
     assert r"a\x1b[2J\n\u202e\x9b  [1]" in run("inspect", tmp_path / "x.safetensors")[1]
 
 
-def test_convert_keeps_quant_params_or_says_so(run, tmp_path):
+def test_convert_keeps_quant_params_or_refuses(run, tmp_path):
     weight = mstensor.read(MODEL)[0]
     assert run("convert", MODEL, tmp_path / "w.safetensors") == (0, "", "")
     assert mstensor.read(tmp_path / "w.safetensors")[0].quant_params == weight.quant_params
     code, _, err = run("convert", MODEL, tmp_path / "w.npz")
-    assert (code, err.count("\n")) == (0, 1)
+    assert (code, err.count("\n"), (tmp_path / "w.npz").exists()) == (1, 1, False)
     assert "without their quant params" in err
+    assert "--dequantize" in err
+    assert run("convert", MODEL, tmp_path / "w.npz", "--drop-quant-params") == (0, "", "")
+    with np.load(tmp_path / "w.npz") as loaded:
+        assert np.array_equal(loaded[weight.name], weight)
     assert run("convert", MODEL, tmp_path / "w.npz", "--dequantize") == (0, "", "")
     with np.load(tmp_path / "w.npz") as loaded:
         assert np.array_equal(loaded[weight.name], mstensor.ops.dequantize(weight))
+
+
+ONE = np.int8([1])
+PARTLY_READABLE = {
+    "text.npz": cases.archive({"w.npy": cases.npy(ONE), "odd.npy": cases.npy(np.array(["a"]))}),
+    "other.npz": cases.archive({"w.npy": cases.npy(ONE), "meta.json": b"{}"}),
+    "w.npy": cases.npy(ONE) + b"more than its shape",
+    "coded.ms": cases.model([cases.constant(ONE, "odd", huffman_coded=True), cases.constant(ONE)]),
+}
+
+
+@pytest.mark.parametrize("name", PARTLY_READABLE)
+def test_convert_leaves_a_part_out_only_on_request(name, run, tmp_path):
+    source, target = tmp_path / name, tmp_path / "out.safetensors"
+    source.write_bytes(PARTLY_READABLE[name])
+    target.write_bytes(b"old")
+    code, _, err = run("convert", source, target)
+    assert (code, err.count("\n"), target.read_bytes()) == (1, 1, b"old")
+    assert "--skip-unreadable" in err
+    code, _, err = run("convert", source, target, "--skip-unreadable")
+    assert (code, "left out of" in err) == (0, True)
+    assert [(each.name, each.get_data()) for each in mstensor.read(target)] == [("w", b"\1")]
+
+
+def test_build_points_to_npx(run):
+    code, _, err = run("build", "app.py", "--out", "public")
+    assert (code, "npx mstensor build" in err) == (2, True)
 
 
 @pytest.mark.parametrize("shape", ["2,3", "2x3", "[2, 3]", "(2, 3,)"])

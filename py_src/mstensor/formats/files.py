@@ -2,7 +2,6 @@
 
 import io
 import os
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import IO, TypeAlias, overload
@@ -57,7 +56,18 @@ def read(
     >>> read(bytes([1, 2, 3, 4]), shape=[2, 2], dtype="uint8")[0].numpy().tolist()
     [[1, 2], [3, 4]]
     """
-    data, filename = load(source), filename or file_name(source)
+    filename = filename or file_name(source)
+    return readable(read_parts(load(source), filename, kind, shape, dtype), filename)
+
+
+def read_parts(
+    data: memoryview,
+    filename: str,
+    kind: str | None,
+    shape: Iterable[int] | None,
+    dtype: DataTypeLike | None,
+) -> Sequence[Tensor | LeftOut]:
+    """The tensors of a file, and what else it holds."""
     has_layout = shape is not None or dtype is not None
     kind = detect_kind(data, filename, has_layout) if kind is None else checked_kind(kind)
     name = PurePath(filename).stem
@@ -67,7 +77,7 @@ def read(
         return [_read_raw(data, name, shape, dtype)]
     if has_layout:
         raise ValueError(f"expected a shape and a dtype only with raw bytes, got them with {kind}")
-    return readable(read_npy(data, name) if kind == "npy" else _READERS[kind](data), filename)
+    return read_npy(data, name) if kind == "npy" else _READERS[kind](data)
 
 
 @overload
@@ -79,7 +89,7 @@ def write(
 ) -> bytes | None:
     """Write to a path, all or nothing, or to a binary file; with no target, return the bytes.
 
-    Without `kind`, the extension tells it. A kind that cannot hold quant params warns.
+    Without `kind`, the extension tells it. A quantised tensor needs a kind that holds its scale.
 
     >>> data = write({"bias": np.zeros(3, np.float32)}, kind="safetensors")
     >>> [tensor.name for tensor in read(data)]
@@ -88,7 +98,7 @@ def write(
     if not (target is None or isinstance(target, str | os.PathLike) or hasattr(target, "write")):
         raise TypeError(f"expected a path or a binary file, got {type(target).__name__}")
     listed = _listed(tensors)
-    kind = _kind_to_write(kind, "" if target is None else file_name(target))
+    kind = kind_to_write(kind, "" if target is None else file_name(target))
     _check_fit(listed, kind, MAX_BUFFER_BYTES if target is None else MAX_FILE_BYTES)
     if isinstance(target, str | os.PathLike):
         with replacing(target) as file:
@@ -121,7 +131,11 @@ def _read_raw(
         need = f"shape {axes} of {stored} needs {size:,} bytes, got {len(data):,}"
         raise FormatError(f"{subject}: the file is {fault}: {need}")
     with naming(subject):
-        return Tensor(copy_elements(data, axes, stored), name=name)
+        values = copy_elements(data, axes, stored)
+        # A mask is often saved as 0 and 255.
+        return Tensor(
+            values.view(np.uint8).astype(bool) if stored.kind == "b" else values, name=name
+        )
 
 
 def _listed(tensors: Tensors) -> list[Tensor]:
@@ -133,7 +147,7 @@ def _listed(tensors: Tensors) -> list[Tensor]:
     return [as_tensor(tensor) for tensor in tensors]
 
 
-def _kind_to_write(kind: str | None, filename: str) -> str:
+def kind_to_write(kind: str | None, filename: str) -> str:
     found = kind_by_name(filename) if kind is None else checked_kind(kind)
     if found is None or found == "ms":
         raise ValueError(
@@ -150,14 +164,24 @@ def _check_fit(tensors: Sequence[Tensor], kind: str, max_bytes: int) -> None:
         )
     check_limit(len(tensors), MAX_TENSORS, "tensors in a file")
     check_limit(sum(tensor.data_size for tensor in tensors), max_bytes, "bytes in a file")
-    quantised = [tensor for tensor in tensors if is_quantised(tensor)]
-    if quantised and kind not in _KEEP_QUANT_PARAMS:
-        others = f" and {len(quantised) - 1} more" if quantised[1:] else ""
-        warnings.warn(
-            f"{label(quantised[0].name)}{others}: {kind} holds the integers without their quant "
-            "params; dequantize first, or write safetensors, which keeps them",
-            stacklevel=3,
+    if lost := lost_scales(tensors, kind):
+        raise ValueError(
+            f"{lost}. Write safetensors, which keeps them, or dequantize first. For the bare "
+            "integers, remove the params with ops.with_quant_params(tensor, []), which is "
+            "ops.withQuantParams in JavaScript"
         )
+
+
+def lost_scales(tensors: Sequence[Tensor], kind: str) -> str:
+    """Words for the quantised tensors that `kind` cannot hold, if there are any."""
+    quantised = [] if kind in _KEEP_QUANT_PARAMS else list(filter(is_quantised, tensors))
+    if not quantised:
+        return ""
+    others = f" and {len(quantised) - 1} more" if quantised[1:] else ""
+    return (
+        f"{label(quantised[0].name)}{others}: {kind} would hold the integers without their quant "
+        "params, the scale and the zero point"
+    )
 
 
 def _write(tensors: Sequence[Tensor], kind: str, file: IO[bytes]) -> None:

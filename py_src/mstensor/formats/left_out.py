@@ -20,13 +20,13 @@ def readable(parts: Sequence[Tensor | LeftOut], filename: str) -> list[Tensor]:
     tensors = [part for part in parts if isinstance(part, Tensor)]
     others = [part for part in parts if isinstance(part, LeftOut)]
     if others and not tensors:
-        raise FormatError(f"nothing in the file can be read: {_listed(others)}")
+        raise FormatError(f"nothing in the file can be read: {listed(others)}")
     if others:
-        warnings.warn(f"left out of {filename or 'the file'}: {_listed(others)}", stacklevel=3)
+        warnings.warn(f"left out of {filename or 'the file'}: {listed(others)}", stacklevel=3)
     return tensors
 
 
-def _listed(parts: Sequence[LeftOut]) -> str:
+def listed(parts: Sequence[LeftOut]) -> str:
     subjects: dict[str, list[str]] = {}
     for subject, reason in parts[:_MOST_NAMED]:
         subjects.setdefault(reason, []).append(subject)

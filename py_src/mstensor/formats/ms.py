@@ -10,6 +10,7 @@ from . import weights
 from .channel_axis import channel_axis, converter_release
 from .entries import TensorEntry
 from .flatbuffer import Table
+from .left_out import LeftOut
 from .nodes import Node, parse_node, tensor_indices
 from .refusals import check_limit, preview
 from .sources import Source, load
@@ -61,6 +62,14 @@ def read_ms(data: memoryview) -> list[Tensor]:
         if entry.problem:
             entry.read()
     return [entry.read() for entry in constants]
+
+
+def readable_constants(data: memoryview) -> list[Tensor | LeftOut]:
+    return [
+        LeftOut(label(entry.name), entry.problem) if entry.problem else entry.read()
+        for entry in ModelFile(data).tensors
+        if entry.is_constant
+    ]
 
 
 def with_outputs(data: memoryview, indices: Sequence[int]) -> bytes:

@@ -146,9 +146,18 @@ def test_renamed_tensors_keep_their_own_quant_params():
 
 
 @pytest.mark.parametrize("kind", ["npy", "npz", "raw"])
-def test_dropping_quant_params_warns(kind):
-    with pytest.warns(UserWarning, match="权重/w.*without their quant params"):
-        mstensor.write(PER_CHANNEL, kind=kind)
+def test_quant_params_are_dropped_only_on_request(kind, tmp_path):
+    path = tmp_path / f"w.{kind}"
+    path.write_bytes(b"old")
+    with pytest.raises(ValueError, match=r"权重/w.*without their quant params.*with_quant_params"):
+        mstensor.write(PER_CHANNEL, path)
+    assert path.read_bytes() == b"old"
+    mstensor.write(mstensor.ops.with_quant_params(PER_CHANNEL, []), path)
+    assert PER_CHANNEL.get_data() in path.read_bytes()
+
+
+def test_raw_bools_are_zero_or_one():
+    assert mstensor.read(b"\0\1\xff", shape=[3], dtype="bool")[0].get_data() == b"\0\1\1"
 
 
 def test_a_write_that_fails_midway_leaves_the_old_file(tmp_path):
