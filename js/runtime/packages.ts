@@ -13,11 +13,14 @@ import { compileInBackground } from "../worker/background.js";
 import type { SetupTarget } from "../worker/protocol.js";
 import type { SpawnOptions } from "./options.js";
 
-const PYPI = "https://pypi.org/simple";
+const PLACEHOLDER = "{package_name}";
+const PYPI = `https://pypi.org/simple/${PLACEHOLDER}/`;
+// A bundler may have made a small wheel a data: URL.
+const WHEEL = /^\S+\.whl([?#].*)?$|^(data|blob):/;
 // An index that is slower than this does not hold up a start whose packages are stored.
 const INDEX_PATIENCE_MS = 2000;
 
-type Source = string | [name: string, bytes: ArrayBuffer];
+type Source = string | [url: string, bytes: ArrayBuffer];
 
 /** What is stored beside an image. */
 interface Note {
@@ -31,7 +34,7 @@ export async function planPackages(supply: Parts, options: SpawnOptions, catalog
   const { packages = [], packageIndex, cache = true } = options;
   // Packages import much of the standard library, and would have to block for it.
   const rest = Promise.allSettled(IN_NODE ? [] : PACKS.map((name) => supply.get(name)));
-  const index = packageIndex && (await absoluteUrl(packageIndex));
+  const index = packageIndex && (await indexTemplate(packageIndex));
   const sources = await Promise.all(packages.map(packageSource));
   // Behind "name @ URL" is a file that we do not see change.
   const isKnown = sources.every((source) => typeof source !== "string" || !source.includes("@"));
@@ -47,7 +50,7 @@ export async function planPackages(supply: Parts, options: SpawnOptions, catalog
   if (image && note && !note.isCompiled) compileLater(image, note);
   await rest;
 
-  return async (session: Session, target: SetupTarget, isRepeated: boolean) => {
+  const install = async (session: Session, target: SetupTarget, isRepeated: boolean) => {
     const isClean = !(await target.hasPackages());
     if (image && isClean) return target.restoreImage(image);
     await target.install("micropip");
@@ -66,6 +69,22 @@ export async function planPackages(supply: Parts, options: SpawnOptions, catalog
     const release = supply.retain();
     keep().then(release, release);
   };
+  // The first worker of a pool installs them, and the others get its files.
+  let turn: Promise<unknown> = Promise.resolve();
+  return (...args: Parameters<typeof install>) => {
+    const done = image ? install(...args) : turn.then(() => install(...args));
+    turn = done.catch(() => {});
+    return done;
+  };
+}
+
+/** The URL of a package's page, with a placeholder for its name. */
+async function indexTemplate(index: string | URL): Promise<string> {
+  const url = new URL(await absoluteUrl(index));
+  const placeholder = /(\{|%7B)package_name(\}|%7D)/gi;
+  if (url.href.search(placeholder) < 0)
+    url.pathname = url.pathname.replace(/\/*$/, `/${PLACEHOLDER}/`);
+  return url.href.replace(placeholder, PLACEHOLDER);
 }
 
 /** The app's own copy of Pyodide's packages. Without a list of its own, it follows Pyodide's. */
@@ -96,13 +115,10 @@ async function readFresh(store: Store): Promise<[Uint8Array, Note] | undefined> 
 }
 
 function listingUrls(image: Uint8Array, index: string): string[] {
-  const template = /{package_name}|%7Bpackage_name%7D/;
   return Object.entries(splitHeader<ImageHeader>(image)[0].sources)
     .filter(([, source]) => /^(pypi$|https?:)/.test(source))
     .map(([name]) => name.toLowerCase().replace(/[-_.]+/g, "-"))
-    .map((name) =>
-      template.test(index) ? index.replace(template, name) : `${index.replace(/\/$/, "")}/${name}/`,
-    );
+    .map((name) => index.replaceAll(PLACEHOLDER, name));
 }
 
 async function hashListings(urls: string[], signal?: AbortSignal): Promise<Note["listings"]> {
@@ -120,10 +136,11 @@ async function identify(source: Source): Promise<string> {
   return typeof source === "string" ? source : sha256(new Uint8Array(source[1]));
 }
 
-/** A name as it is; a wheel's name and bytes. */
+/** A name as it is; a wheel's URL and bytes. */
 async function packageSource(requirement: string): Promise<Source> {
-  if (!/^\S+\.whl([?#].*)?$/.test(requirement)) return requirement;
+  if (!WHEEL.test(requirement)) return requirement;
   const url = await absoluteUrl(requirement);
+  const shown = url.startsWith("data:") ? "a data: URL" : url;
   const attempt = async (cache: RequestCache): Promise<Source> => {
     const response = await fetchAnywhere(url, { cache });
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
@@ -131,11 +148,11 @@ async function packageSource(requirement: string): Promise<Source> {
     // A zip ends with this record, and a comment of at most 64 KB.
     const end = new TextDecoder("latin1").decode(bytes.slice(-65_557));
     if (!end.includes("PK\x05\x06")) throw new Error("it is not a wheel, or is cut short");
-    return [new URL(url).pathname, bytes];
+    return [shown, bytes];
   };
   try {
     return await attempt("default").catch(() => attempt("reload"));
   } catch (cause) {
-    throw new Error(`packages: could not load ${url}: ${(cause as Error).message}`, { cause });
+    throw new Error(`packages: could not load ${shown}: ${(cause as Error).message}`, { cause });
   }
 }

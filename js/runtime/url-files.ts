@@ -35,7 +35,7 @@ async function download(name: string, url: URL, signal?: AbortSignal, report?: P
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, output) {
       loaded += chunk.length;
-      report?.({ loaded, total: Math.max(length, loaded + 1) });
+      report?.({ loaded, total: loaded > length ? loaded + 1 : length });
       output.enqueue(chunk);
     },
   });

@@ -1,7 +1,7 @@
 """Makes `import onnxruntime` find the package of that name beside this file.
 
 An import cannot wait, and starting the engine must. So the user's code is searched for that import
-before it runs, and the engine is started first.
+before it runs, and the engine is started first. For a built app, the build has searched.
 """
 
 import importlib
@@ -12,13 +12,20 @@ from inspect import isawaitable
 from pathlib import Path
 from typing import Any
 
-from . import import_search, user_code
+from . import import_search, import_survey, user_code
 from .host import Engine, Host
 
 NAME = "onnxruntime"
 _HERE = Path(__file__).parent
 # The interpreter's, since on a page's own Pyodide modules and their sessions outlive a runtime.
 _engine: Engine | None = None
+# None, except in a built app.
+_is_shipped: bool | None = None
+
+
+def settle(is_shipped: bool) -> None:
+    global _is_shipped
+    _is_shipped = is_shipped
 
 
 class EngineFinder:
@@ -36,6 +43,15 @@ class EngineFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
+        if name == NAME and _is_shipped is False:
+            # Code that only asks whether it is there gets its answer, and no error.
+            if sys._getframe(2).f_globals.get("__name__") == "importlib.util":
+                return None
+            raise ModuleNotFoundError(
+                "this app was built without onnxruntime, which its code did not seem to use; add "
+                "`import onnxruntime` to that",
+                name=name,
+            )
         if name.startswith(f"{NAME}."):
             raise ImportError(f"{name} is not supported by mstensor's onnxruntime", name=name)
         return PathFinder.find_spec(name, [str(_HERE)]) if name == NAME else None
@@ -64,10 +80,13 @@ class EngineFinder:
         return await module if isawaitable(module) else module
 
 
-def _needs_engine(search: Callable[[str, str], bool], code: object) -> bool:
+def _needs_engine(search: Callable[[str, str, set[str]], bool], code: object) -> bool:
     if _engine or not isinstance(code, str):
         return False
-    return search(NAME, code) and not PathFinder.find_spec(NAME)
+    if _is_shipped is not None:
+        return _is_shipped
+    dead_ends = import_survey.dead_ends(NAME, user_code.written_sources)
+    return search(NAME, code, dead_ends) and not PathFinder.find_spec(NAME)
 
 
 def running_engine() -> Engine:

@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -17,19 +17,23 @@ _COMPUTED_IMPORTS = ("import_module", "__import__", "runpy", "sys.path", "spec_f
 _NOT_THE_USERS = {"numpy", "mstensor", *sys.stdlib_module_names}
 
 
-def in_source(wanted: str, source: str) -> bool:
-    """Whether `source` imports `wanted`, itself or through other modules, now or in a function."""
-    return _Search(wanted).text(source, "", None)
+def in_source(wanted: str, source: str, dead_ends: Container[str] = ()) -> bool:
+    """Whether `source` imports `wanted`, itself or through other modules, now or in a function.
+
+    `dead_ends` are top-level modules that are known not to.
+    """
+    return _Search(wanted, dead_ends).text(source, "", None)
 
 
-def in_module(wanted: str, name: str) -> bool:
+def in_module(wanted: str, name: str, dead_ends: Container[str] = ()) -> bool:
     """`in_source` for the module of this name."""
-    return name.partition(".")[0] == wanted or _Search(wanted).module(name)
+    return name.partition(".")[0] == wanted or _Search(wanted, dead_ends).module(name)
 
 
 class _Search:
-    def __init__(self, wanted: str) -> None:
+    def __init__(self, wanted: str, dead_ends: Container[str]) -> None:
         self._wanted = wanted
+        self._dead_ends = dead_ends
         self._seen: set[str | Path] = set()
         self._waiting: list[str] = []
 
@@ -45,7 +49,7 @@ class _Search:
             name = self._waiting.pop()
             parts = name.split(".")
             # What is imported already was searched then.
-            if name in self._seen or name in sys.modules:
+            if name in self._seen or name in sys.modules or parts[0] in self._dead_ends:
                 continue
             self._seen.add(name)
             parent = name.rpartition(".")[0]

@@ -1,6 +1,7 @@
 """The user's own Python: source text and files."""
 
 import ast
+import glob
 import importlib
 import itertools
 import linecache
@@ -14,6 +15,8 @@ from types import ModuleType
 
 _module_numbers = itertools.count(1)
 _written: set[str] = set()
+written_sources: dict[str, bytes] = {}
+"""The .py files among the option `files`, by relative path."""
 
 
 def module_from_source(source: str) -> ModuleType | Awaitable[ModuleType]:
@@ -55,11 +58,13 @@ def write_files(files: Mapping[str, str | bytes]) -> None:
     for path in contents:
         _check_free(path, root, contents)
     if any(path.is_file() and path.read_bytes() != data for path, data in contents.items()):
-        _forget_imports()
+        forget_imports(_written)
     for path, data in contents.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
         _written.add(str(path))
+        if path.suffix == ".py":
+            written_sources[str(path.relative_to(root))] = data
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     importlib.invalidate_caches()
@@ -93,15 +98,15 @@ def _as_bytes(name: str, data: object) -> bytes:
         ) from None
 
 
-def _forget_imports() -> None:
+def forget_imports(paths: set[str]) -> None:
     """Make the next import read the files again: any of them may have used the changed one."""
     for name, module in list(sys.modules.items()):
-        if getattr(module, "__dict__", {}).get("__file__") in _written:
+        if getattr(module, "__dict__", {}).get("__file__") in paths:
             del sys.modules[name]
             # A folder with no __init__.py has no file, so it stays, and would keep its child.
             parent, _, child = name.rpartition(".")
             getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
-    for path in map(Path, _written):
+    for path in map(Path, paths):
         linecache.cache.pop(str(path), None)
-        for cached in path.parent.glob("__pycache__/*.pyc"):
+        for cached in path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*.pyc"):
             cached.unlink()
