@@ -2,6 +2,8 @@
 
 declare module "mstensor:worker-file" {
   const files: import("./assets/locate.js").Manifest<"worker">;
+  /** Changes with any file of the runtime. */
+  export const buildId: string;
   export default files;
 }
 

@@ -7,7 +7,12 @@ import { build } from "esbuild";
 import { patchPyodide } from "./patch_pyodide.mjs";
 import { readLibraries, remembered, split } from "./split_bundles.mjs";
 
-const ENTRY_POINTS = ["index", "worker", "interop", "ohos", "tizen"];
+const ENTRY_POINTS = Object.fromEntries([
+  ...["index", "worker", "app", "interop", "ohos", "tizen"].map((name) => [name, `js/${name}.ts`]),
+  // For Node alone.
+  ...["cli", "vite", "build"].map((name) => [name, `js/${name}.ts`]),
+  ["download", "js/bundling/download.ts"],
+]);
 const COMMON = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
 
 async function emit(path, bytes) {
@@ -16,10 +21,11 @@ async function emit(path, bytes) {
   return { path, size: bytes.length };
 }
 
+const hashOf = (content) => createHash("sha256").update(content).digest("hex").slice(0, 10);
+
 /** The hash in the name keeps a browser's cache from mixing two releases. */
 function emitHashed(stem, extension, bytes) {
-  const hash = createHash("sha256").update(bytes).digest("hex").slice(0, 10);
-  return emit(`${stem}-${hash}.${extension}`, bytes);
+  return emit(`${stem}-${hashOf(bytes)}.${extension}`, bytes);
 }
 
 async function emitScript(stem, entryPoint, options = {}) {
@@ -46,7 +52,9 @@ function manifest(files, folder = ".") {
       onResolve({ filter: /^mstensor:/ }, ({ path }) => ({ path, namespace: "manifest" }));
       onLoad({ filter: /./, namespace: "manifest" }, ({ path }) => {
         const listed = path === "mstensor:worker-file" ? { worker: files.worker } : files;
-        return { contents: `export default {\n${Object.entries(listed).map(row).join("\n")}\n};` };
+        const rows = Object.entries(listed).map(row).join("\n");
+        const id = hashOf(JSON.stringify(files));
+        return { contents: `export const buildId = "${id}";\nexport default {\n${rows}\n};` };
       });
     },
   };
@@ -129,7 +137,8 @@ Object.assign(runtimeFiles, await emitPacks(libraries, await traceStart(runtimeF
 
 await build({
   ...COMMON,
-  entryPoints: ENTRY_POINTS.map((name) => `js/${name}.ts`),
+  entryPoints: ENTRY_POINTS,
+  external: ["node:*"],
   outdir: "dist",
   splitting: true,
   plugins: [manifest(runtimeFiles)],

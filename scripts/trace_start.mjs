@@ -11,7 +11,7 @@ const SOURCE = `
 from __future__ import annotations
 import asyncio, dataclasses, json, math, sys, typing
 import numpy as np
-import mstensor.bridge.snapshot, mstensor.ops.rgba
+import mstensor.bridge.app, mstensor.bridge.snapshot, mstensor.ops.rgba
 from numpy.typing import NDArray
 
 @dataclasses.dataclass

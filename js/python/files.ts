@@ -42,6 +42,12 @@ export class Files {
   /** Adds Python code that most pages never need. Blocks, unless it has been fetched. */
   install(fs: FileSystem, bundle: Bundle): void {
     if (this.#installed.has(bundle)) return;
+    if (!this.supply.files[bundle]) {
+      throw new Error(
+        "this app was built without the translator of .ms models, which its code did not seem to " +
+          "use; add `import mstensor.translate` to it",
+      );
+    }
     const [sizes, bytes] = splitHeader<Sizes>(gunzipSync(this.#fetched(bundle)));
     mountFiles(fs, sizes, () => bytes);
     this.#installed.add(bundle);

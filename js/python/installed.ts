@@ -10,6 +10,7 @@ const SITE_PACKAGES = "/lib/python3.14/site-packages";
 // Where wheels put their shared libraries and their data.
 const FOLDERS = ["/usr", "/share", "/etc", SITE_PACKAGES];
 const IN_EVERY_START = /site-packages\/(numpy(-[^/]*)?|README\.txt)$/;
+const NATIVE = /\.so(\.\d+)*$/;
 // Bytecode only saves time, so a large package gets as much as a visitor's core can spare.
 const COMPILE_SECONDS = 20;
 
@@ -38,8 +39,9 @@ export function captureImage({ FS, loadedPackages }: PyodideAPI): Uint8Array {
 
 export async function restoreImage(pyodide: PyodideAPI, image: Uint8Array): Promise<void> {
   const paths = mountImage(pyodide, image);
-  // As Pyodide does when it installs one: a page may not compile a large module at its import.
-  for (const path of paths) if (/\.so(\.\d+)*$/.test(path)) await loadNativeModule(pyodide, path);
+  // Unlike a worker, a page may not compile a large module at its import.
+  const native = "document" in globalThis ? paths.filter((path) => NATIVE.test(path)) : [];
+  for (const path of native) await loadNativeModule(pyodide, path);
   run(pyodide, "import importlib; importlib.invalidate_caches()");
 }
 

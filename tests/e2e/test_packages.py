@@ -99,7 +99,8 @@ def test_a_url_in_files_is_fetched_with_progress(spare_tab, site, start):
             def f(): return hashlib.sha256(open("models/m.bin", "rb").read()).hexdigest()`);
         await rt.cancel?.();
         const missing = {{ "m.onnx": new URL(`${{url}}/fallback`) }};
-        return [await py.f(), alone.at(-1), heard, await caught(() => {start}({{ files: missing }}))];""",
+        const refused = await caught(() => {start}({{ files: missing }}));
+        return [await py.f(), alone.at(-1), heard, refused];""",
         url=site.url,
     )
     assert digest == hashlib.sha256(model).hexdigest()
