@@ -77,6 +77,26 @@ def test_an_overflow_does_not_hide_the_fault_before_it(compare, later):
     assert f"jumps at {list(rows)[1]}, from 0.00% to 50.00%" in printed
 
 
+@pytest.mark.parametrize(
+    ("gains", "finding"),
+    [
+        ((1, 1, 1), "They are equal in all of these."),
+        ((1.019, 1.01, 1.01), "The error has no jump. The least alike layer is {2}, at 3.95%."),
+        (
+            (1.04, 1 / 1.04, 2),
+            "The error jumps at {2}, from 0.00% to 100.00%. That layer is the least alike.",
+        ),
+        (
+            (1.5, 1.1, 0.8),
+            "is already 50.00% at {0}, the first layer. The least alike layer is {1}, at 65.00%.",
+        ),
+    ],
+)
+def test_the_summary_says_what_the_table_shows(compare, gains, finding):
+    rows, printed = compare(scaling(1, 1, 1), scaling(*gains), np.ones(4, np.float32))
+    assert finding.format(*rows) in printed
+
+
 def test_a_healthy_twin_is_close_in_every_layer(compare):
     rows, printed = compare(FLOAT, INT8, twin_input())
     assert "11 layers match, of 11 in the first model and 11 in the second" in printed

@@ -37,8 +37,9 @@ class Match:
 @dataclass(frozen=True)
 class LayerComparison:
     matches: list[Match]
-    # Of the match at which the error starts, if it ever passes rounding.
+    # Places in `matches`: where the error jumps, if it does, and where it is largest, if not 0.
     suspect: int | None
+    least_alike: int | None
     summary: str
 
 
@@ -48,19 +49,38 @@ def compare_layers(first: Sequence[Activation], second: Sequence[Activation]) ->
         raise ValueError("expected two versions of one model, but these have no layer in common")
     matches = [_measured(a, b, first[a], second[b]) for a, b in pairs]
     errors = [match.error for match in matches]
-    before = np.maximum.accumulate([0.0, *errors[:-1]])
-    rises = np.minimum(errors, _WORST_ERROR) / (before + _ROUNDING_ERROR)
-    jumps = rises >= max(_JUMP, rises.max() * _SHARE_OF_LARGEST)
-    suspect = int(jumps.argmax() if jumps.any() else rises.argmax())
+    suspect = _first_jump(errors)
+    least_alike = int(np.argmax(errors)) if any(errors) else None
     ours, theirs = map(count_layers, (first, second), map(set, zip(*pairs, strict=True)))
     counts = f"{len(pairs)} layers match, of {ours} in the first model and {theirs} in the second."
-    if max(errors) <= _ROUNDING_ERROR:
-        return LayerComparison(matches, None, f"{counts} No error is above {_share(max(errors))}.")
-    rise = (
-        f"The error {'jumps' if jumps.any() else 'rises most'} at {matches[suspect].cells[1]}, "
-        f"from {_share(before[suspect])} to {_share(errors[suspect])}."
-    )
-    return LayerComparison(matches, suspect, f"{counts} {rise}")
+    summary = f"{counts} {_finding(matches, suspect, least_alike)}"
+    return LayerComparison(matches, suspect, least_alike, summary)
+
+
+def _first_jump(errors: Sequence[float]) -> int | None:
+    # An error that only comes back, after a branch or a pooling, is no new fault.
+    worst_before = np.maximum.accumulate([0.0, *errors[:-1]])
+    rises = np.minimum(errors, _WORST_ERROR) / (worst_before + _ROUNDING_ERROR)
+    jumps = rises >= max(_JUMP, rises.max() * _SHARE_OF_LARGEST)
+    return int(jumps.argmax()) if jumps.any() else None
+
+
+def _finding(matches: Sequence[Match], suspect: int | None, least_alike: int | None) -> str:
+    """Each figure in it is one of the table's."""
+    if least_alike is None:
+        return "They are equal in all of these."
+    names, errors = [each.cells[1] for each in matches], [_share(each.error) for each in matches]
+    if suspect is None:
+        start = "The error has no jump."
+    elif suspect:
+        start = (
+            f"The error jumps at {names[suspect]}, from {errors[suspect - 1]} to {errors[suspect]}."
+        )
+    else:
+        start = f"The error is already {errors[0]} at {names[0]}, the first layer."
+    if least_alike == suspect:
+        return f"{start} That layer is the least alike."
+    return f"{start} The least alike layer is {names[least_alike]}, at {errors[least_alike]}."
 
 
 def _measured(a: int, b: int, first: Activation, second: Activation) -> Match:
