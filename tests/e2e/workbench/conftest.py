@@ -65,6 +65,14 @@ def phone(workbench):
 
 
 @pytest.fixture
+def laptop(workbench):
+    desktop = workbench.page.viewport_size
+    workbench.page.set_viewport_size({"width": 1280, "height": 720})
+    yield workbench
+    workbench.page.set_viewport_size(desktop)
+
+
+@pytest.fixture
 def newcomer(profile, host):
     """Opens a workbench with no stored code, and returns while it starts."""
     page, opened = profile.new_page(), []

@@ -108,6 +108,20 @@ class Workbench(Tab):
         expect(self.page.get_by_text("Drop to open")).to_be_visible()
         self.page.dispatch_event(target, "drop", {"dataTransfer": transfer})
 
+    def drop_from_disk(self, *paths):
+        """As the system drops them, which is the only way in for a folder."""
+        session = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": kind, "x": 9, "y": 9, "data": data})
+        session.detach()
+
+    def hold_key(self, key):
+        for _ in range(4):
+            self.page.keyboard.down(key)
+            self.settle()
+        self.page.keyboard.up(key)
+
     def names(self, kind="item"):
         """Of the list's rows in sight: its tensors, or with "group" its files."""
         return self.list.locator(f".{kind} .name").all_text_contents()
@@ -159,8 +173,13 @@ class Workbench(Tab):
         return waiting.value.suggested_filename, waiting.value.path().read_bytes()
 
     def array(self, name, within=""):
+        """Its stored values."""
         self.select(name, within)
-        return np.load(io.BytesIO(self.save(".npy")[1]))
+        self.tool("Save")
+        self.choose("File type", ".npy")
+        if self.field("Quantised values").count():
+            self.choose("Quantised values", "stored")
+        return np.load(io.BytesIO(self.save()[1]))
 
     def snippet(self):
         return self.page.get_by_role("region", name="JavaScript").locator("pre").text_content()

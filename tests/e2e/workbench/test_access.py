@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.workbench.driver import INPUT, MODELS, file, npz
+from tests.ms_builder import Builder
 
 CONTRAST = """(element) => {
     const luminance = (colour) => {
@@ -15,8 +16,8 @@ CONTRAST = """(element) => {
 }"""
 
 
-def tab_to(workbench, target):
-    for _ in range(40):
+def tab_to(workbench, target, presses=40):
+    for _ in range(presses):
         workbench.page.keyboard.press("Tab")
         if target.evaluate("(element) => element === document.activeElement"):
             return
@@ -48,6 +49,32 @@ def test_works_by_keyboard_alone(workbench):
     with page.expect_download() as download:
         keys.press("Enter")
     assert download.value.suggested_filename.startswith("c.")
+
+
+def test_the_keyboard_goes_from_an_operator_to_its_weights_and_back(workbench):
+    model, keys = Builder(), workbench.page.keyboard
+    value = model.input(np.ones(2, np.float32), "x")
+    for number in range(99):
+        value = model.node("MulFusion", value, model.constant(np.float32(2), f"gain{number}"))
+    last = model.output("AddFusion", value, model.constant(np.float32(1), "bias"))
+    workbench.open(file("long.ms", last.to_bytes()))
+    table = workbench.page.get_by_role("grid", name="Operators")
+    workbench.list.focus()
+    tab_to(workbench, table, presses=4)
+    for key in ("End", "Enter", "Enter"):
+        keys.press(key)
+        workbench.settle()
+    expect(workbench.title).to_have_text("bias")
+    expect(workbench.title).to_be_focused()
+    tab_to(workbench, workbench.button("AddFusion AddFusion-99"), presses=2)
+    keys.press("Enter")
+    expect(workbench.title).to_be_focused()
+    expect(table.locator("[aria-selected=true]")).to_contain_text("AddFusion-99")
+
+    workbench.field("Search operators").fill("mul")
+    expect(table.get_by_text("MulFusion-0", exact=True)).to_be_in_viewport()
+    keys.press("Enter")
+    expect(workbench.button("gain0 []")).to_be_focused()
 
 
 def test_text_reads_in_light_and_dark(workbench):

@@ -47,6 +47,26 @@ def test_hard_cases(workbench, a, b, expected):
     assert workbench.page.get_by_text("leave out 2 places").count() == np.isnan(a).any()
 
 
+def test_a_difference_opens_at_its_largest_gap_with_zero_in_the_middle(workbench):
+    image = np.zeros((8, 8, 3), np.float32)
+    brighter = image + 1
+    brighter[5, 6, 2] = 4
+    compare(workbench, brighter, image)
+    expect(workbench.viewer.locator("figcaption code")).to_have_text("[5, 6, 2] = 4.0")
+    expect(workbench.viewer.locator(".scale")).to_have_text("-4 4")
+    expect(workbench.viewer.get_by_role("img", name="Heat map")).to_be_visible()
+
+
+def test_a_difference_can_be_compared_and_is_kept(workbench):
+    compare(workbench, np.array([5.0, 7.0]), np.array([1.0, 1.0]))
+    workbench.choose("Tensor A", "difference")
+    workbench.choose("Tensor B", "b")
+    workbench.press("Compare")
+    assert workbench.figures("Comparison")["largest difference"] == "5"
+    assert workbench.array("difference").tolist() == [4, 6]
+    assert workbench.array("difference_2").tolist() == [3, 5]
+
+
 def test_other_shapes_are_refused(workbench):
     assert compare(workbench, np.zeros((2, 3)), np.zeros((3, 2))) == {}
     assert "'a' is [2, 3] and 'b' is [3, 2]" in workbench.alert.inner_text()
@@ -69,6 +89,14 @@ def test_a_quantised_model_against_its_float_original(workbench):
     rows = workbench.table("All comparisons")
     assert {name: float(value) for name, value, _ in rows} == pytest.approx(expected, abs=1e-8)
     assert rows[0][0] == min(expected, key=expected.get)
+
+    table = workbench.page.get_by_role("grid", name="All comparisons")
+    table.get_by_text(rows[0][0]).click()
+    table.press("ArrowDown")
+    expect(workbench.viewer).to_contain_text(f'tensors["mlp_int8.ms/{rows[1][0]}"]')
+    workbench.page.get_by_role("region", name="Pair").get_by_role("button").last.click()
+    expect(workbench.viewer).to_contain_text(f'tensors["{rows[1][0]}"]')
+    assert workbench.table("All comparisons") == rows
 
 
 def test_figures_go_when_a_tensor_is_replaced(workbench):

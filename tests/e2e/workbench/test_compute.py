@@ -14,7 +14,7 @@ def test_results_join_the_list(workbench):
         'print("<b>sum</b>", x.sum())'
     )
     assert "<b>sum</b> 15.0" in output
-    assert "waves is not listed" in output
+    assert "waves is not listed: it holds complex numbers" in output
     assert workbench.names()[:3] == ["total", "twice", "x"]
     assert workbench.table("Values") == (X * 2).astype(str).tolist()
 
@@ -39,6 +39,29 @@ def test_namesakes_are_told_apart_by_file(workbench):
     workbench.editor.press_sequentially('tensors["b.n')
     expect(workbench.page.locator(".cm-completionLabel").first).to_have_text("b.npz/w")
     workbench.editor.press("Escape")
+
+
+def test_enter_takes_only_a_completion_that_was_chosen(workbench):
+    workbench.tool("Python")
+    workbench.editor.fill("")
+    keys, offered = workbench.page.keyboard, workbench.page.locator(".cm-completionLabel").first
+
+    def type_and_pause(text):
+        keys.type(text, delay=40)
+        expect(offered).to_be_visible()
+        # The editor ignores keys that come just as its list opens.
+        workbench.page.wait_for_timeout(200)
+
+    for line in ("import numpy as np", "import time"):
+        type_and_pause(line)
+        keys.press("Enter")
+    type_and_pause("ZeroDiv")
+    keys.press("ArrowDown")
+    keys.press("Enter")
+    workbench.hold_key("Enter")
+    expect(workbench.editor.locator(".cm-line")).to_have_text(
+        ["import numpy as np", "import time", "ZeroDivisionError", *[""] * 4]
+    )
 
 
 @pytest.mark.parametrize(

@@ -178,6 +178,55 @@ def test_flat_data_is_read_in_the_layout_that_the_user_gives(workbench):
     np.testing.assert_allclose(workbench.array("probs", "Run of"), expected, 1e-4, 1e-5)
 
 
+@pytest.mark.parametrize("stored", ["raw NCHW", "unlabelled NCHW", "float64 with no batch"])
+def test_the_users_file_takes_the_place_of_the_sample_photo(workbench, stored):
+    image = np.load(MODELS / "cnn_fp32.in0.npy")
+    planar = np.ascontiguousarray(image.transpose(0, 3, 1, 2))
+    run(workbench, "cnn_fp32")
+    expect(workbench.page.get_by_text("A stand-in")).to_be_visible()
+    if stored == "raw NCHW":
+        workbench.open(file("own.input", planar))
+        workbench.press("float32 [1, 3, 16, 20] NCHW")
+        workbench.press("Open as raw bytes")
+    else:
+        workbench.open(npy("own.npy", planar if "NCHW" in stored else image[0].astype(float)))
+    assert top_classes(workbench).count() == 0
+    workbench.press("Run model")
+    expect(workbench.page.get_by_role("region", name="Outputs")).to_contain_text("run on own.")
+    expected = np.load(MODELS / "cnn_fp32.out0.npy")
+    np.testing.assert_allclose(workbench.array("probs", "Run of"), expected, 1e-4, 1e-5)
+
+
+def test_nothing_stands_in_for_a_file_that_nearly_fits(workbench):
+    workbench.open(npy("turned.npy", np.zeros((20, 16, 3), np.float32)))
+    run(workbench, "cnn_fp32")
+    assert workbench.origins() == ["choose…"]
+
+
+def test_all_models_read_flat_data_in_one_layout(workbench):
+    flat = npy("flat.npy", np.load(MODELS / "cnn_fp32.in0.npy").ravel())
+    workbench.open(flat, MODELS / "cnn_fp32nchw.ms", MODELS / "cnn_fp32.ms")
+    workbench.run_model()
+    expect(workbench.alert).to_contain_text("flat could be NHWC or NCHW")
+    workbench.choose("Layout", "NHWC")
+    workbench.choose("Model file", "cnn_fp32nchw.ms")
+    expect(workbench.page.get_by_text("as NHWC, and transposed to the model's")).to_be_visible()
+    workbench.press("Run model")
+    expected = np.load(MODELS / "cnn_fp32.out0.npy")
+    np.testing.assert_allclose(workbench.array("probs", "Run of"), expected, 1e-4, 1e-5)
+
+
+def test_a_vector_is_ranked_only_if_it_holds_scores_or_the_user_asks(workbench):
+    model = Builder()
+    model.output("AddFusion", model.input(np.zeros((1, 3), "f4"), "x"), np.float32([-12, 30, 4.5]))
+    workbench.open(file("pose.ms", model.to_bytes()))
+    workbench.run_model("zeros")
+    expect(workbench.page.get_by_role("region", name="Outputs")).to_contain_text("-12, 30, 4.5")
+    assert top_classes(workbench).count() == 0
+    workbench.field("Rank as classes").check()
+    expect(top_classes(workbench)).to_have_text(["1", "2", "0"])
+
+
 @pytest.mark.parametrize(
     ("origin", "held"),
     [("the image photo.jpg", ["", "createImageBitmap"]), ("zeros", ["Blob", "arrayBuffer"])],

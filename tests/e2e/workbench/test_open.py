@@ -1,4 +1,7 @@
 import io
+import pickle
+import re
+import zipfile
 
 import numpy as np
 import pytest
@@ -6,7 +9,7 @@ import safetensors.numpy
 from PIL import Image
 from playwright.sync_api import expect
 
-from mstensor import Tensor, TensorRecord
+from mstensor import Tensor, TensorRecord, to_onnx
 from tests.e2e.workbench.driver import MODELS, file, npy, npz
 from tests.paths import ROOT
 
@@ -123,10 +126,77 @@ def test_a_bad_file_leaves_open_work_as_it_was(workbench):
     assert workbench.names() == names
 
 
+def test_a_refusal_says_in_plain_words_what_the_file_is(workbench):
+    model, checkpoint = to_onnx(MODELS / "mlp_fp32.ms"), io.BytesIO()
+    with zipfile.ZipFile(checkpoint, "w") as archive:
+        archive.writestr("net/data.pkl", pickle.dumps({}))
+    cases = [
+        (file("saved.onnx", model), "an ONNX model"),
+        (file("model.download", model), "an ONNX model"),
+        (file("labels", "tabby cat\r\ncafé\r\n".encode("utf-8-sig")), "it is text"),
+        (file("table.CSV", "1;2\n".encode("utf-16")), "it is text"),
+        (file("big.ms", b"version https://git-lfs.github.com/spec/v1\n"), "a Git LFS pointer"),
+        (file("pytorch_model.bin", checkpoint.getvalue()), "a checkpoint"),
+        (npy("words.npy", np.array(["abc"])), "it holds text,"),
+        (npy("days.npy", np.zeros(1, "M8[D]")), "it holds dates,"),
+        (npy("waves.npy", VALUES * 1j), "it holds complex numbers,"),
+        (file("noise.safetensors", range(200)), "but found something else"),
+        (file("noise.ms", range(200)), "but found something else"),
+    ]
+    workbench.open(*(picked for picked, _ in cases))
+    messages = workbench.alert.locator("p").all_text_contents()
+    for message, (_, words) in zip(messages, cases, strict=True):
+        assert words in message
+        assert not re.search(r"'<|\\x", message)
+    expect(workbench.page.get_by_role("form", name="Raw bytes")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("picked", "is_refused"),
+    [
+        (file("frame.rgb", range(12), "image/x-rgb"), False),
+        (file("frame.bin", b"\xff\xd8\xff" + bytes(9)), False),
+        (file("frame.0", b"\xff\xd8\xff" + bytes(9)), True),
+        (file("frame.png", range(12), "image/png"), True),
+        (file("frame.out", b"dark pixels."), True),
+    ],
+    ids=lambda each: each["name"] if isinstance(each, dict) else "",
+)
+def test_any_file_can_be_opened_as_raw_bytes(workbench, picked, is_refused):
+    workbench.open(picked)
+    if is_refused:
+        workbench.press("Open as raw bytes…")
+    workbench.field("Shape").fill("2, 6")
+    workbench.choose("dtype", "uint8")
+    workbench.press("Open as raw bytes")
+    assert bytes(map(int, np.ravel(workbench.table("Values")))) == picked["buffer"]
+    expect(workbench.alert).to_have_count(0)
+
+
+def test_any_byte_but_zero_is_true(workbench):
+    workbench.open(file("mask.bin", [0, 255, 7, 1]))
+    workbench.choose("dtype", "bool")
+    workbench.press("Open as raw bytes")
+    assert workbench.figures("Statistics").items() >= {"max": "1", "mean": "0.75"}.items()
+    expect(workbench.viewer.locator(".scale")).to_have_text("0 1")
+
+
+def test_a_dropped_folder_opens_its_files(workbench, tmp_path):
+    for folder in ("run/more", "empty"):
+        (tmp_path / folder).mkdir(parents=True)
+    for name in ("run/a.npy", "run/more/b.npy", "run/.hidden.npy"):
+        np.save(tmp_path / name, VALUES)
+    workbench.drop_from_disk(tmp_path / "run", tmp_path / "empty")
+    expect(workbench.title).to_have_text("b")
+    expect(workbench.alert).to_contain_text("Could not open empty: the folder is empty")
+    workbench.settle()
+    assert [name for name in workbench.names("group") if ".npy" in name] == ["b.npy", "a.npy"]
+
+
 def test_says_what_a_reader_left_out(workbench):
     workbench.open(npz("half.npz", {"good": VALUES, "waves": VALUES * 1j}))
     assert workbench.table("Values") == SHOWN
-    expect(workbench.viewer.locator(".warning")).to_contain_text("waves")
+    expect(workbench.viewer.locator(".warning")).to_contain_text("waves': it holds complex")
 
 
 def test_the_raw_form_offers_models_shapes_and_esc_cancels_it(workbench):
@@ -154,6 +224,18 @@ def test_a_double_click_closes_one_file(workbench):
     workbench.button("Close file").dblclick(delay=100)
     workbench.settle()
     assert workbench.names("group")[0] == "a.npy"
+
+
+def test_a_held_key_closes_one_file_and_answers_one_form(workbench):
+    workbench.open(npy("a.npy", VALUES), npy("b.npy", VALUES))
+    workbench.button("Close file").focus()
+    workbench.hold_key("Enter")
+    assert workbench.names("group")[0] == "a.npy"
+    workbench.open(*(file(f"{name}.bin", VALUES) for name in "cde"))
+    workbench.hold_key("Enter")
+    workbench.hold_key("Escape")
+    assert workbench.names("group")[:2] == ["c.bin", "a.npy"]
+    expect(workbench.page.get_by_role("form", name="Raw bytes")).to_contain_text("e.bin")
 
 
 def test_leaving_warns_only_while_the_users_files_are_open(workbench):

@@ -116,6 +116,7 @@ def test_a_failed_start_says_so_and_is_tried_again(newcomer):
 
 
 def test_says_what_it_takes_and_links_to_its_manual(workbench):
+    expect(workbench.page.get_by_role("banner")).to_contain_text("Look inside tensor files")
     expect(workbench.status).to_contain_text(".ms, .npy, .npz, .safetensors")
     with workbench.page.expect_popup() as opened:
         workbench.page.get_by_role("link", name="Manual").click()

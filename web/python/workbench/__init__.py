@@ -4,7 +4,8 @@ from .comparison import compare, measure_gap
 from .layers import compare_runs, expose_model, pack_layers, shared_inputs
 from .library import close_source, is_open, open_source
 from .listing import describe_source, quant_rows
-from .model_io import blank_input, given_input, image_options, open_input, pack_run, top_classes
+from .model_io import blank_input, given_input, image_options, open_input, pack_run
+from .outputs import describe_vector
 from .planes import default_view, picture, value_at, value_window
 from .saving import pack_image, save_onnx, save_tensors
 from .summary import summarise
@@ -17,6 +18,7 @@ __all__ = [
     "compare_runs",
     "default_view",
     "describe_source",
+    "describe_vector",
     "expose_model",
     "given_input",
     "image_options",
@@ -34,7 +36,6 @@ __all__ = [
     "save_tensors",
     "shared_inputs",
     "summarise",
-    "top_classes",
     "value_at",
     "value_window",
 ]

@@ -4,10 +4,14 @@ import math
 from typing import Any
 
 from mstensor import Tensor
-from mstensor.layers import with_every_output
-from mstensor.layers.activations import Activation, activations
-from mstensor.layers.inputs import counterparts
-from mstensor.layers.similarity import HEADINGS, compare_layers
+from mstensor.layers import (
+    HEADINGS,
+    Activation,
+    activations,
+    compare_layers,
+    counterparts,
+    with_every_output,
+)
 
 from .library import model_at, tensors_at
 from .scripting import spec_of
@@ -49,6 +53,7 @@ def compare_runs(*runs: tuple[int, int]) -> dict[str, Any]:
         "headings": HEADINGS,
         "matches": matches,
         "suspect": found.suspect,
+        "leastAlike": found.least_alike,
         "summary": found.summary,
     }
 

@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 import mstensor
 from mstensor import FormatError, ModelFile, Tensor, ops
 
+from .other_files import other_kind
 from .transfer import ReadPiece, receive
+from .wording import in_plain_words
 
 Array: TypeAlias = NDArray[Any]
 # A source's id, and a tensor's place in it.
@@ -47,23 +49,31 @@ async def open_source(
     source: int, filename: str, size: int, read_piece: ReadPiece, hints: dict[str, Any]
 ) -> None:
     """`hints` are what the file cannot tell: its kind, and how raw bytes are laid out."""
-    layout = hints.pop("layout", "")
     if hints.get("kind") == "raw":
         hints["shape"] = parse_shape(hints["shape"], hints["dtype"], size)
+        if hints["layout"] and len(hints["shape"]) != 4:
+            raise ValueError(
+                f"{hints['layout']} needs a shape of four axes, such as 1, 3, 224, 224; "
+                "give one, or choose no layout"
+            )
     data = await receive(size, read_piece)
-    if not hints and (data[4:8] == b"MSL2" or filename.lower().endswith(".ms")):
-        sources[source] = Model(data, ModelFile(data))
-        return
     try:
         with warnings.catch_warnings(record=True, action="always") as caught:
-            tensors = mstensor.read(data, filename=filename, **hints)
-    except FormatError:
-        is_known = hints or _SIGNATURES.match(data) or filename.lower().endswith(_SELF_DESCRIBING)
-        if is_known or not size:
-            raise
+            sources[source] = _read(data, filename, **hints)
+    except FormatError as error:
+        if not hints and (kind := other_kind(data, filename)):
+            raise FormatError(f"it is {kind}") from None
+        if hints or _SIGNATURES.match(data) or filename.lower().endswith(_SELF_DESCRIBING):
+            raise FormatError(in_plain_words(str(error))) from None
         raise UnknownKind from None
-    sources[source] = [ops.with_format(each, layout) for each in tensors] if layout else tensors
-    omissions[source] = [str(warning.message) for warning in caught or ()]
+    omissions[source] = [in_plain_words(str(warning.message)) for warning in caught or ()]
+
+
+def _read(data: bytearray, filename: str, layout: str = "", **hints: Any) -> Model | list[Tensor]:
+    if not hints and (data[4:8] == b"MSL2" or filename.lower().endswith(".ms")):
+        return Model(data, ModelFile(data))
+    tensors = mstensor.read(data, filename=filename, **hints)
+    return [ops.with_format(each, layout) for each in tensors] if layout else tensors
 
 
 def close_source(source: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mstensor import DataType, Format, ModelFile, QuantParam, Tensor
-from mstensor.layers.inputs import layout_of
+from mstensor.layers import layout_of
 
 from .library import Model, Ref, is_quantised, omissions, sources, tensor_at
 from .text import measure

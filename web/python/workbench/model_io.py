@@ -1,20 +1,17 @@
-"""A model's inputs made from images and tensors, and its outputs read as classes."""
+"""A model's inputs made from images and tensors, and a run packed for the list."""
 
 from typing import Any
 
 import numpy as np
 
 from mstensor import Tensor
-from mstensor.layers.activations import described
-from mstensor.layers.inputs import fit_input
+from mstensor.layers import described, fit_input
 
-from .library import Ref, is_quantised, model_at, tensor_as, tensor_at
+from .library import Ref, model_at, tensor_at
 from .listing import dtype_name
 from .scripting import call_of, spec_of
-from .text import measure
 from .transfer import WritePiece, send_tensors, with_unique_names
 
-_TOP_CLASSES = 5
 _CHANNELS = {1: "GRAY", 3: "RGB", 4: "RGBA"}
 # Mean and std, on the scale of 0 to 1.
 _RANGES: dict[str, dict[str, Any]] = {
@@ -98,27 +95,3 @@ async def pack_run(
     tensors = with_unique_names([*inputs, *results])
     await send_tensors(tensors, write_piece)
     return list(map(spec_of, tensors))
-
-
-def top_classes(ref: Ref) -> list[dict[str, Any]]:
-    """The highest scores of an output that is one vector of them; of any other, none."""
-    values = tensor_as(ref, True).numpy()
-    # Wider integers are indices or counts, not scores.
-    if values.dtype.kind != "f" and values.dtype not in (np.int8, np.uint8):
-        return []
-    scores = values.squeeze().astype(np.float64)
-    if scores.ndim != 1 or not scores.size or not np.isfinite(scores).all():
-        return []
-    low, high = scores.min(), scores.max()
-    # Quantised probabilities add up only roughly.
-    slack = 0.05 if is_quantised(tensor_as(ref, False)) else 0.005
-    are_probabilities = low >= 0 and abs(scores.sum() - 1) < slack
-    shares = scores if are_probabilities else (scores - low) / (high - low or 1)
-    return [
-        {
-            "index": int(index),
-            "score": f"{scores[index]:.1%}" if are_probabilities else measure(scores[index]),
-            "share": float(shares[index]),
-        }
-        for index in np.argsort(-scores, kind="stable")[:_TOP_CLASSES]
-    ]

@@ -8,7 +8,7 @@ import numpy as np
 from mstensor import Format
 
 from .library import Array, Ref, tensor_as, tensor_at
-from .summary import above, unit_for
+from .summary import above, as_numbers, unit_for
 from .text import digits_within, exact, measure
 
 _MAX_SIDE = 1024
@@ -26,7 +26,17 @@ class View(TypedDict):
     at: list[int]
 
 
-def default_view(ref: Ref) -> View:
+def default_view(ref: Ref, is_difference: bool) -> View:
+    """A difference opens as a heat map, at its largest gap or its first NaN."""
+    view = _natural_view(ref)
+    if not is_difference:
+        return view
+    gaps = tensor_at(ref).numpy()
+    largest = max(gaps.argmax(), gaps.argmin(), key=lambda place: abs(gaps.flat[place]))
+    return view | {"colour": None, "at": list(map(int, np.unravel_index(largest, gaps.shape)))}
+
+
+def _natural_view(ref: Ref) -> View:
     tensor = tensor_at(ref)
     shape = tensor.shape
     view = View(rows=None, columns=None, colour=None, at=[0] * len(shape))
@@ -49,10 +59,13 @@ def default_view(ref: Ref) -> View:
     return view | {"columns": axes[0] if axes else len(shape) - 1 if shape else None}
 
 
-def picture(ref: Ref, real: bool, view: View, partner: Ref | None) -> dict[str, Any]:
+def picture(
+    ref: Ref, real: bool, view: View, partner: Ref | None, is_difference: bool
+) -> dict[str, Any]:
     """RGBA bytes for a view in colour; otherwise a level a pixel, for the page's palette.
 
     The scale also covers the same plane of `partner`, so that equal values look alike in both.
+    That of a difference is centred on zero.
     """
     array, colour = tensor_as(ref, real).numpy(), view["colour"]
     plane, fourth = _drawn(array, view), ""
@@ -76,6 +89,9 @@ def picture(ref: Ref, real: bool, view: View, partner: Ref | None) -> dict[str, 
     if partner:
         ends = [low, high, *_extent(_drawn(tensor_as(partner, real).numpy(), view))[:2]]
         low, high = np.min(ends), np.max(ends)
+    if is_difference or (colour is None and low < 0 < high):
+        high = max(float(high), -float(low))
+        low = -high if high else 0.0
     flawed = np.zeros(shown.shape[:2], bool) if finite is None else _flaws(finite, fold, steps)
     if colour is None:
         painted = _heat(shown, low, high, flawed)
@@ -130,7 +146,7 @@ def _plane(array: Array, view: View) -> Array:
 
 
 def _drawn(array: Array, view: View) -> Array:
-    plane = _plane(array.view(np.uint8) if array.dtype == bool else array, view)
+    plane = as_numbers(_plane(array, view))
     return plane if view["colour"] is None or _has_alpha(array, view["colour"]) else plane[..., :3]
 
 
@@ -176,9 +192,6 @@ def _legend(low: Any, high: Any) -> dict[str, str]:
 
 def _heat(values: Array, low: Any, high: Any, flawed: Array) -> dict[str, Any]:
     diverging = low < 0 < high or low == high == 0
-    if diverging:
-        high = max(float(high), -float(low))
-        low = -high if high else 0.0
     levels = _scaled(values, low, high, _TOP_LEVEL)
     if low == high:
         levels[...] = _TOP_LEVEL // 2

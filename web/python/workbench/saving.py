@@ -1,28 +1,27 @@
 """Files for the page to download or to keep."""
 
-import warnings
+from typing import Literal
 
 import mstensor
-from mstensor import Tensor
+from mstensor import Tensor, ops
 
 from .library import Ref, model_at, tensor_as
 from .transfer import WritePiece, send, send_tensors, with_unique_names
 
 
 async def save_tensors(
-    refs: list[Ref], real: bool, kind: str, write_piece: WritePiece
+    refs: list[Ref], quantised: Literal["kept", "real", "bare"], kind: str, write_piece: WritePiece
 ) -> list[str]:
-    """Returns warnings about what the file does not keep."""
-    tensors = [tensor_as(ref, real) for ref in refs]
+    """Returns notes on what the file has under another name."""
+    tensors = [tensor_as(ref, quantised == "real") for ref in refs]
+    if quantised == "bare":
+        tensors = [ops.with_quant_params(tensor, ()) for tensor in tensors]
     named = with_unique_names(tensors) if len(tensors) > 1 else tensors
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        data = mstensor.write(named, kind=kind)
-    await send(data, write_piece)
-    notes = [str(warning.message) for warning in caught or ()]
+    await send(mstensor.write(named, kind=kind), write_piece)
     renamed = [new.name for old, new in zip(tensors, named, strict=True) if old.name != new.name]
-    if renamed:
-        notes.append(f"{len(renamed)} with no name of their own were renamed, as {renamed[0]!r} is")
-    return notes
+    if not renamed:
+        return []
+    return [f"{len(renamed)} with no name of their own were renamed, as {renamed[0]!r} is"]
 
 
 async def save_onnx(source: int, write_piece: WritePiece) -> None:

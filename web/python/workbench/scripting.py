@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from mstensor import Format, QuantParam, Tensor
-from mstensor.layers.inputs import Step
+from mstensor.layers import Step
 
 _DEFAULTS = dataclasses.asdict(QuantParam())
 

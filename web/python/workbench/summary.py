@@ -28,13 +28,18 @@ async def block_slices(size: int) -> AsyncIterator[slice]:
             await asyncio.sleep(0)
 
 
-async def blocks(array: Array) -> AsyncIterator[Array]:
+async def _blocks(array: Array) -> AsyncIterator[Array]:
     flat = array.reshape(-1)
     async for part in block_slices(flat.size):
-        yield flat[part]
+        yield as_numbers(flat[part])
 
 
-def finite_part(array: Array) -> Array:
+def as_numbers(array: Array) -> Array:
+    """A cast, not a view: any byte but 0 is true."""
+    return array.astype(np.uint8) if array.dtype == bool else array
+
+
+def _finite_part(array: Array) -> Array:
     if array.dtype.kind != "f":
         return array
     finite = np.isfinite(array)
@@ -57,10 +62,9 @@ async def summarise(ref: Ref, real: bool) -> dict[str, Any]:
 
 
 async def _summary(array: Array) -> dict[str, Any]:
-    array = array.view(np.uint8) if array.dtype == bool else array
     lows, highs, count, nans = [], [], 0, 0
-    async for block in blocks(array):
-        finite = finite_part(block)
+    async for block in _blocks(array):
+        finite = _finite_part(block)
         count += finite.size
         if finite.size < block.size:
             nans += int(np.count_nonzero(np.isnan(block)))
@@ -86,8 +90,8 @@ async def _distribution(array: Array, low: Any, high: Any) -> dict[str, Any]:
         bins = int(span // width) + 1
     histogram = np.zeros(bins, np.int64)
     count, mean, squares, sums = 0, 0.0, 0.0, []
-    async for whole in blocks(array):
-        block = finite_part(whole)
+    async for whole in _blocks(array):
+        block = _finite_part(whole)
         if not block.size:
             continue
         # The mean is not taken from the offsets, where one near zero would be rounding noise.

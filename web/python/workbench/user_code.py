@@ -15,6 +15,7 @@ from mstensor import Tensor, ops
 from .library import Array, Ref, tensor_at
 from .printer import Printer
 from .transfer import WritePiece, send_tensors
+from .wording import in_plain_words
 
 _FILENAME = "<editor>"
 
@@ -115,7 +116,7 @@ def _results(variables: dict[str, Any], tensors: OpenTensors, printer: Printer) 
             try:
                 results.append(ops.rename(value, name))
             except (TypeError, ValueError) as error:
-                print(f"{name} is not listed: {error}", file=printer)
+                print(f"{name} is not listed: {in_plain_words(str(error))}", file=printer)
     return results
 
 

@@ -1,5 +1,6 @@
 // What the page is busy with, and what it has to tell.
 import { signal } from "@preact/signals";
+import { PythonError } from "mstensor";
 
 export interface Task {
   readonly label: string;
@@ -10,10 +11,16 @@ export interface Task {
 interface Failure {
   readonly subject: string;
   readonly message: string;
+  /** Takes the place of Dismiss. */
   readonly retry?: () => void;
+  readonly openAsRaw?: () => void;
 }
 
+export type Remedies = Pick<Failure, "retry" | "openAsRaw">;
+
 export type Report = (share?: number, label?: string) => void;
+
+export const CHECK_CONNECTION = "Check your connection, and try again.";
 
 export const tasks = signal<ReadonlyMap<symbol, Task>>(new Map());
 export const failures = signal<readonly Failure[]>([]);
@@ -42,17 +49,19 @@ export async function withProgress<T>(
 }
 
 export function messageOf(error: unknown): string {
+  if (error instanceof PythonError && error.type === "MemoryError") {
+    return "There is not enough memory for this. Close some files, and try again.";
+  }
   const message = error instanceof Error ? error.message : String(error);
-  // After a failed download, the package goes on to advise whoever serves it.
-  return message.replace(
-    /Serve the files of the package.*/s,
-    "Check your connection, and try again.",
-  );
+  // The package names its own function and, after a failed download, advises whoever serves it.
+  return message
+    .replace(/^fromImage: /, "")
+    .replace(/Serve the files of the package.*/s, CHECK_CONNECTION);
 }
 
-export function reportFailure(subject: string, error: unknown, retry?: () => void): void {
+export function reportFailure(subject: string, error: unknown, remedies: Remedies = {}): void {
   const others = failures.value.filter((each) => each.subject !== subject);
-  failures.value = [...others, { subject, message: messageOf(error), retry }];
+  failures.value = [...others, { subject, message: messageOf(error), ...remedies }];
 }
 
 export function clearFailures(isOver: (subject: string) => boolean): void {

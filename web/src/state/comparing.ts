@@ -11,20 +11,30 @@ type Measures = Record<"largest" | "mean" | "rms" | "cosine", string> & {
   skipped: number;
 };
 
-/** The id of the group that holds the difference. */
+/** The id of the group that holds the differences. */
 export const COMPARISON = "comparison";
 
 const placeOf = ({ name, groupId }: Item) => `${name} in “${groupById(groupId)?.title}”`;
 
+/** It replaces an earlier one of its name, which must not be one that is `inUse`. */
+function differenceName(inUse: readonly Item[]): string {
+  const numbers = inUse
+    .filter(({ groupId }) => groupId === COMPARISON)
+    .map(({ name }) => Number(name.split("_")[1] ?? 1));
+  return numbers.length ? `difference_${Math.max(...numbers) + 1}` : "difference";
+}
+
 /** After `stop` it lists nothing, so a slow difference cannot replace a later one. */
-export function compare(a: Item, b: Item, stop: AbortSignal) {
+export function compare(a: Item, b: Item, stop: AbortSignal, alsoInUse: readonly Item[] = []) {
   return withProgress("Comparing", async (report) => {
     const py = await inspector.holding([a.source, b.source]);
+    const name = differenceName([a, b, ...alsoInUse]);
     const { blob, reply } = await collect<Measures>((writePiece) =>
-      py.compare(refOf(a), refOf(b), writePiece),
+      py.compare(refOf(a), refOf(b), name, writePiece),
     );
-    const contents = await readSource(blob, "difference", {}, report, stop);
-    contents.source.script = differenceScript(contents.source, a, b);
+    const contents = await readSource(blob, name, {}, report, stop);
+    contents.source.script = differenceScript(contents.source, a, b, name);
+    contents.source.isDifference = true;
     contents.source.note = `${placeOf(a)}, less ${placeOf(b)}.`;
     const difference = addResults(COMPARISON, "Comparison", contents)[0] as Item;
     selectedId.value = difference.id;
@@ -36,10 +46,10 @@ export function compare(a: Item, b: Item, stop: AbortSignal) {
 export function compareAll(pairs: [Item, Item][]) {
   return withProgress("Comparing", async (report) => {
     const py = await inspector.holding(pairs.flat().map((item) => item.source));
-    const rows: (Measures & { name: string })[] = [];
+    const rows: (Measures & { a: Item; b: Item })[] = [];
     for (const [a, b] of pairs) {
       report(rows.length / pairs.length);
-      rows.push({ name: a.name, ...(await py.measure_gap(refOf(a), refOf(b))) });
+      rows.push({ a, b, ...(await py.measure_gap(refOf(a), refOf(b))) });
     }
     // Zeros have no cosine, and a NaN on one side is no part of it.
     const likeness = ({ cosine, differing, skipped }: Measures) =>

@@ -31,7 +31,10 @@ export async function runModel(file: Blob, given: readonly MSTensor[], stop: Abo
     const current = model.getInputs();
     const fits = current.every(({ shape }, index) => `${shape}` === `${shapes[index]}`);
     if (!fits && !model.resize(current, shapes)) {
-      throw new Error(`the model cannot take inputs of shapes ${JSON.stringify(shapes)}`);
+      const listed = shapes.map((shape) => `[${shape.join(", ")}]`).join(" and ");
+      throw new Error(
+        `The model cannot run on ${listed}. Give it the shapes that it was made for.`,
+      );
     }
     const inputs = model.getInputs();
     for (const [index, tensor] of given.entries()) inputs[index]?.setData(tensor.getData());

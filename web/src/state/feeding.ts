@@ -1,13 +1,19 @@
 // Makes a model's inputs, each with the JavaScript that makes it again.
 import { inspector } from "./python.js";
 import { blankScript, drawingScript, gathering, imageScript } from "./scripts.js";
-import { type FedInput, type Feed, type ModelGroup, refOf } from "./types.js";
+import { type FedInput, type Feed, type Input, type ModelGroup, refOf } from "./types.js";
+
+export const runNote = (inputs: readonly FedInput[]) =>
+  `From a run on ${inputs.map(({ title }) => title).join(", ")}.`;
 
 export async function feedAll(model: ModelGroup, feeds: readonly (Feed | undefined)[]) {
   const inputs: FedInput[] = [];
   for (const [position, feed] of feeds.entries()) {
-    const name = model.graph.inputs[position]?.name;
-    if (!feed) throw new Error(`Several things could be the input ${name}: choose one.`);
+    const { name, layout } = model.graph.inputs[position] as Input;
+    if (!feed) throw new Error(`It is not clear what goes into the input ${name}: choose one.`);
+    if (feed.from === "tensor" && layout && !feed.layout) {
+      throw new Error(`${feed.item.key} could be NHWC or NCHW: choose its layout.`);
+    }
     inputs.push(await fed(model, position, feed));
   }
   return inputs;

@@ -1,53 +1,49 @@
 // Where each input of a model comes from. The choices last while the model is open.
 import { type Signal, signal } from "@preact/signals";
-import type { Feed, Group, Input, Item, Layout, ModelGroup, Preprocessing, Row } from "./types.js";
-import { groups, items } from "./workspace.js";
+import { layoutMatters, layoutOf, setLayout } from "./layouts.js";
+import {
+  holdsReals,
+  imageOrigin,
+  images,
+  type Origin,
+  presetOrigin,
+  tensorFrom,
+} from "./origins.js";
+import type { Feed, Input, ModelGroup, Preprocessing } from "./types.js";
 
-export const DIGITS = "digits.ms";
-
-export interface Port {
+export interface Port extends Origin {
   readonly input: Input;
-  /** "zeros", "random", "drawing", "image:" and a group's id, or "tensor:" and a key. */
-  readonly origin: string;
   readonly choices: Preprocessing;
-  /** Of a chosen tensor, if the user has given one. */
-  readonly layout?: Layout;
   /** As a data URL; none while the pad is blank. */
   readonly drawing?: string;
 }
 
 const chosen = new WeakMap<ModelGroup, Signal<readonly Port[]>>();
 
-export const isDigitSample = ({ source }: ModelGroup) =>
-  !!source.isSample && source.filename === DIGITS;
-export const images = () => groups.value.filter((group) => group.source?.image);
-export const tensorOrigin = ({ key }: Item) => `tensor:${key}`;
-export const tensorFrom = (origin: string) =>
-  items.value.find((item) => tensorOrigin(item) === origin);
-
-export function takesImage({ shape, layout }: Input): boolean {
-  const channels = layout && shape?.[layout.indexOf("C")];
-  return Math.abs(shape?.[0] ?? 0) === 1 && [1, 3, 4].includes(channels || 0);
-}
-
-/** An origin that is not chosen, or was closed, gives way to the evident one, or to none. */
+/** An origin that was closed or only stood in gives way to the preset one, or to none. */
 export function portsOf(model: ModelGroup): Port[] {
   return choicesFor(model).value.map((port) =>
-    feedOf(port) ? port : { ...port, origin: evidentOrigin(model, port.input) },
+    feedOf(port) && !port.isStandIn ? port : { ...port, ...presetOrigin(model, port.input) },
   );
 }
 
 export function changePort(model: ModelGroup, position: number, changes: Partial<Port>): void {
+  const decided = changes.origin ? { isStandIn: false } : {};
   choicesFor(model).value = portsOf(model).map((port, index) =>
-    index === position ? { ...port, ...changes } : port,
+    index === position ? { ...port, ...changes, ...decided } : port,
   );
 }
 
-/** Settles the origins, so that a file that is opened later changes none. */
+/** Settles the origins and the layouts of flat data, so that a file that is opened later changes none. */
 export function settledFeeds(model: ModelGroup): (Feed | undefined)[] {
   const ports = portsOf(model);
   choicesFor(model).value = ports;
-  return ports.map(feedOf);
+  return ports.map((port) => {
+    const feed = feedOf(port);
+    const isFlat = feed?.from === "tensor" && feed.item.shape.length === 1;
+    if (isFlat && feed.layout && layoutMatters(port.input)) setLayout(feed.item, feed.layout);
+    return feed;
+  });
 }
 
 /**
@@ -62,17 +58,17 @@ export function questionOf(model: ModelGroup, ownResults: readonly string[]): st
   });
 }
 
-/** The layout in which a tensor is read: the user's, its own label, or else the input's. */
-export function layoutFor({ input, layout }: Port, { shape, format }: Item): Layout | undefined {
-  if (!input.layout) return undefined;
-  const isLabelled = shape.length === 4 && (format === "NCHW" || format === "NHWC");
-  return layout ?? (isLabelled ? format : input.layout);
-}
-
 function choicesFor(model: ModelGroup): Signal<readonly Port[]> {
   const ports =
     chosen.get(model) ??
-    signal(model.graph.inputs.map((input) => ({ input, origin: "", choices: usual(input) })));
+    signal(
+      model.graph.inputs.map((input) => ({
+        input,
+        origin: "",
+        isStandIn: false,
+        choices: usual(input),
+      })),
+    );
   chosen.set(model, ports);
   return ports;
 }
@@ -81,10 +77,10 @@ function feedOf(port: Port): Feed | undefined {
   const { origin, choices, drawing } = port;
   if (origin === "zeros" || origin === "random") return { from: origin };
   if (origin === "drawing") return { from: origin, url: drawing ?? blankDrawing(), choices };
-  const source = images().find(({ id }) => `image:${id}` === origin)?.source;
+  const source = images().find((group) => imageOrigin(group) === origin)?.source;
   if (source) return { from: "image", source, choices };
   const item = tensorFrom(origin);
-  return item && { from: "tensor", item, layout: layoutFor(port, item) };
+  return item && { from: "tensor", item, layout: layoutOf(item, port.input) };
 }
 
 function blankDrawing(): string {
@@ -93,37 +89,8 @@ function blankDrawing(): string {
   return canvas.toDataURL();
 }
 
-/** Empty where several things fit, or one fits several places: that is for the user to say. */
-function evidentOrigin(model: ModelGroup, input: Input): string {
-  if (isDigitSample(model)) return "drawing";
-  const { inputs, outputs } = model.graph;
-  const fitting = groups.value
-    .filter(({ source, graph }) => source && !source.image && !graph)
-    .flatMap((group) => group.items.filter((item) => fits(item, input)));
-  const named = fitting.filter(({ name }) => name === input.name);
-  const [only, another] = named.length ? named : fitting;
-  if (only) {
-    const rivals = [...inputs, ...outputs].filter((port) => port !== input && fits(only, port));
-    return another || (rivals.length && !named.length) ? "" : tensorOrigin(only);
-  }
-  if (!takesImage(input)) return "random";
-  const own = images().filter(({ source }: Group) => !source?.isSample);
-  const [image, second] = own.length ? own : images();
-  if (!image) return "random";
-  return second || inputs.filter(takesImage).length > 1 ? "" : `image:${image.id}`;
-}
-
-function fits(item: Item, { shape, dtype, elementNum }: Row): boolean {
-  const isFlat = item.shape.length === 1 && item.elementNum === elementNum;
-  const isShaped =
-    shape?.length === item.shape.length &&
-    shape.every((length, axis) => length < 0 || length === item.shape[axis]);
-  return item.dtype === dtype && (isFlat || isShaped);
-}
-
 function usual(input: Input): Preprocessing {
-  const isPixels =
-    input.dtype === "uint8" || !(input.quantisation || input.dtype.startsWith("float"));
+  const isPixels = input.dtype === "uint8" || !holdsReals(input);
   return {
     fit: "fill",
     pad: "0",

@@ -1,7 +1,7 @@
 // Runs that keep every intermediate tensor, and two of them compared.
 import { type Report, withProgress } from "./activity.js";
 import { runModel } from "./engine.js";
-import { feedAll } from "./feeding.js";
+import { feedAll, runNote } from "./feeding.js";
 import { collect, inspector, release } from "./python.js";
 import { runScript } from "./scripts.js";
 import type { FedInput, Feed, Item, ModelGroup, Source, Spec } from "./types.js";
@@ -20,7 +20,10 @@ export interface LayerComparison {
   headings: string[];
   matches: Match[];
   suspect: number | null;
+  leastAlike: number | null;
   summary: string;
+  /** The open tensors that went in. */
+  given: Item[];
   layers: [Item[], Item[]];
 }
 
@@ -50,7 +53,7 @@ export async function traceLayers(
   const contents = await readSource(blob, "layers", {}, report, stop);
   const script = runScript(contents.source, model, inputs, reply.specs, true);
   contents.source.script = script;
-  contents.source.note = `From a run on ${inputs.map(({ title }) => title).join(", ")}.`;
+  contents.source.note = runNote(inputs);
   contents.tensors = contents.tensors.map((row) => ({
     ...row,
     operator: model.graph.operators[reply.operators[row.index] as number],
@@ -86,7 +89,8 @@ export function compareLayers(
       stop.throwIfAborted();
       const layersOfB = setResults(COMPARED_LAYERS[1], `B: layers of ${second.title}`, b.contents);
       const layersOfA = setResults(COMPARED_LAYERS[0], `A: layers of ${first.title}`, a.contents);
-      return { ...found, layers: [layersOfA, layersOfB] };
+      const given = feeds.flatMap((feed) => (feed?.from === "tensor" ? feed.item : []));
+      return { ...found, given, layers: [layersOfA, layersOfB] };
     } catch (error) {
       made.forEach(release);
       throw error;

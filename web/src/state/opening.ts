@@ -1,15 +1,20 @@
 // Files become groups, one at a time and in the order that they came.
 import { effect, signal } from "@preact/signals";
-import { PythonError } from "mstensor";
-import { clearFailures, messageOf, type Report, withProgress } from "./activity.js";
+import {
+  CHECK_CONNECTION,
+  clearFailures,
+  type Report,
+  reportFailure,
+  withProgress,
+} from "./activity.js";
+import { filesIn } from "./folders.js";
 import { search } from "./listing.js";
-import { collect, inspector } from "./python.js";
+import { inspector } from "./python.js";
+import { readFile, UnknownKind, Unreadable } from "./reading.js";
 import { reportOrPostpone, resume } from "./retrying.js";
 import type { Group, Hints } from "./types.js";
-import { addFile, groups, readSource, select, showViewer } from "./workspace.js";
+import { addFile, groups, select, showViewer } from "./workspace.js";
 
-const MAX_FILE_BYTES = 2 ** 31 - 1;
-const IMAGE_START = /^(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP)/s;
 const NOT_OPENED = "Could not open ";
 
 /** Files that do not say what they hold, until the user does. */
@@ -33,6 +38,23 @@ export function openFiles(files: Iterable<File>): void {
   for (const file of files) openOrAsk(file);
 }
 
+export function openDropped({ items }: DataTransfer): void {
+  const files: File[] = [];
+  for (const item of items) {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) openFolder(entry as FileSystemDirectoryEntry);
+    else if (file) files.push(file);
+  }
+  openFiles(files);
+}
+
+function openFolder(folder: FileSystemDirectoryEntry): void {
+  withProgress(`Opening ${folder.name}`, () => filesIn(folder)).then(
+    (files) => files.forEach(openOrAsk),
+    (error) => reportFailure(NOT_OPENED + folder.name, error),
+  );
+}
+
 export async function openExplained(file: File, hints: Hints): Promise<void> {
   show(await openFile(file, hints));
   dismiss(file);
@@ -50,20 +72,27 @@ export function openSample(filename: string): Promise<Group> {
       ({ source }) => source?.isSample && source.filename === filename,
     );
     if (open) return open;
-    const response = await fetch(filename);
+    const response = await fetch(filename).catch((cause) => {
+      throw new Error(`the download failed. ${CHECK_CONNECTION}`, { cause });
+    });
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     const blob = await response.blob();
-    const contents = await read(new File([blob], filename, { type: blob.type }), {}, report);
+    const contents = await readFile(new File([blob], filename, { type: blob.type }), {}, report);
     contents.source.isSample = true;
     return addFile(contents);
   });
 }
 
 function openOrAsk(file: File): void {
+  const subject = NOT_OPENED + file.name;
+  const ask = () => {
+    clearFailures((each) => each === subject);
+    unexplained.value = [...unexplained.value, file];
+  };
   openFile(file).then(show, (error) => {
-    if (error instanceof PythonError && error.type === "UnknownKind") {
-      unexplained.value = [...unexplained.value, file];
-    } else reportOrPostpone(NOT_OPENED + file.name, error, () => openOrAsk(file));
+    if (error instanceof UnknownKind) return ask();
+    const remedies = error instanceof Unreadable ? {} : { openAsRaw: ask };
+    reportOrPostpone(subject, error, () => openOrAsk(file), remedies);
   });
 }
 
@@ -74,7 +103,7 @@ function show(group: Group): void {
 }
 
 function openFile(file: File, hints: Hints = {}): Promise<Group> {
-  return inTurn(file.name, async (report) => addFile(await read(file, hints, report)));
+  return inTurn(file.name, async (report) => addFile(await readFile(file, hints, report)));
 }
 
 function inTurn(filename: string, open: (report: Report) => Promise<Group>): Promise<Group> {
@@ -89,31 +118,4 @@ function inTurn(filename: string, open: (report: Report) => Promise<Group>): Pro
   });
   queue = opened.catch(() => {});
   return opened;
-}
-
-async function read(file: File, hints: Hints, report: Report) {
-  if (file.size > MAX_FILE_BYTES) {
-    throw new RangeError(`expected at most ${MAX_FILE_BYTES} bytes, got ${file.size}`);
-  }
-  // A File stops being readable once it changes on disk, and open work must outlive that.
-  const copy = new Blob([await new Response(file.stream()).blob()], { type: file.type });
-  const head = String.fromCharCode(...new Uint8Array(await copy.slice(0, 32).arrayBuffer()));
-  // Systems take ".raw" for a camera's image.
-  const isNamedImage = file.type.startsWith("image/") && !/\.raw$/i.test(file.name);
-  if (hints.kind || !(isNamedImage || IMAGE_START.test(head))) {
-    return readSource(copy, file.name, hints, report);
-  }
-  const { runtime, py } = await inspector.start();
-  const name = file.name.replace(/(?<=.)\.[^.]*$/, "");
-  const isPngOf16Bits = head.startsWith("IHDR", 12) && head.charCodeAt(24) === 16;
-  const dtype = isPngOf16Bits ? "uint16" : "uint8";
-  const options = { name, channels: "RGBA", dtype, format: "NHWC" } as const;
-  const pixels = await runtime.fromImage(copy, options).catch((cause) => {
-    // What comes before the fault is for whoever calls the function.
-    throw new Error(messageOf(cause).replace(/^fromImage: (expected .*?: )?/, ""), { cause });
-  });
-  const { blob } = await collect((writePiece) => py.pack_image(pixels, writePiece));
-  const contents = await readSource(blob, file.name, {}, report);
-  contents.source.image = copy;
-  return contents;
 }

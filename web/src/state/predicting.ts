@@ -2,13 +2,12 @@
 import { computed, signal } from "@preact/signals";
 import { type Report, withProgress } from "./activity.js";
 import { runModel } from "./engine.js";
-import { feedAll } from "./feeding.js";
+import { feedAll, runNote } from "./feeding.js";
 import { questionOf, settledFeeds } from "./inputs.js";
 import { Job } from "./job.js";
 import { traceLayers } from "./layers.js";
 import { collect, inspector } from "./python.js";
 import { runScript } from "./scripts.js";
-import { predictionSnippet } from "./snippets.js";
 import { type FedInput, type Item, type ModelGroup, refOf, type Spec } from "./types.js";
 import {
   closeGroup,
@@ -27,15 +26,24 @@ selectedGroup.subscribe((group) => {
   if (group?.graph) chosenModelId.value = group.id;
 });
 
+/** From outputs.py. */
+export interface Vector {
+  areScores: boolean;
+  first: string[];
+  classes: { index: number; score: string; share: number }[];
+}
+
 export interface Prediction {
-  snippet: string;
-  outputs: { item: Item; classes: { index: number; score: string; share: number }[] }[];
+  inputs: FedInput[];
+  outputs: { item: Item; vector: Vector | null }[];
   milliseconds: number;
 }
 
 export class Runner {
   readonly job = new Job<Prediction>();
   readonly keepsLayers = signal(false);
+  /** By an output's position: whether the user has asked for its classes, or for its values. */
+  readonly ranks = signal<Record<number, boolean>>({});
   readonly labels = signal<{ filename: string; names: string[] } | undefined>(undefined);
   readonly #model: ModelGroup;
 
@@ -89,7 +97,7 @@ async function predict(
   );
   const contents = await readSource(blob, "outputs", {}, report, stop);
   const { source } = contents;
-  source.note = `From a run on ${inputs.map(({ title }) => title).join(", ")}.`;
+  source.note = runNote(inputs);
   const script = runScript(source, model, inputs, specs.slice(inputs.length), false);
   source.script = { steps: script.steps, tensors: [...script.inputs, ...script.tensors] };
 
@@ -99,13 +107,18 @@ async function predict(
   const groupId = runGroupId(model);
   const added = setResults(groupId, `Run of ${model.title}`, contents);
   const listed = await Promise.all(
-    added
-      .slice(inputs.length)
-      .map(async (item) => ({ item, classes: await py.top_classes(refOf(item)) })),
+    added.slice(inputs.length).map(async (item, position) => {
+      const vector: Vector | null = await py.describe_vector(
+        model.source.id,
+        position,
+        refOf(item),
+      );
+      return { item, vector };
+    }),
   );
   // Classes are on show already, so the viewer is better spent on what the model was given.
-  const shown = listed.find(({ classes }) => !classes.length)?.item ?? added[0];
+  const shown = listed.find(({ vector }) => !vector?.areScores)?.item ?? added[0];
   const isWatching = [groupId, layersGroupId(model)].includes(selectedGroup.value?.id ?? "");
   if (shown && !isWatching) selectedId.value = shown.id;
-  return { snippet: predictionSnippet(model, inputs), milliseconds, outputs: listed };
+  return { inputs, milliseconds, outputs: listed };
 }

@@ -82,9 +82,9 @@ export function computingScript(
   };
 }
 
-export function differenceScript({ id }: Source, a: Item, b: Item): Script {
+export function differenceScript({ id }: Source, a: Item, b: Item, name: string): Script {
   const { steps, tensors } = gathering([a, b], true);
-  const subtract = `const difference${id} = comparing.difference(${tensors.join(", ")});`;
+  const subtract = `const difference${id} = comparing.difference(${tensors.join(", ")}, ${literal(name)});`;
   return {
     steps: [...steps, ownModule("comparing", "difference"), subtract],
     tensors: [`difference${id}`],
@@ -139,6 +139,9 @@ export function running(model: ModelGroup, inputs: readonly FedInput[], keepsLay
     `inputs[${at}].setData(input${at}.getData());`,
   ];
   const body = [
+    ...(keepsLayers
+      ? ["// Its outputs are all the tensors that it computes, in graph order."]
+      : []),
     `const model = await mindSporeLite.loadModelFromBuffer(${bytes});`,
     ...(isResized ? [`model.resize(model.getInputs(), ${literal(shapes)});`] : []),
     "const inputs = model.getInputs();",

@@ -1,6 +1,6 @@
 // Whole programs that do in the user's own page what the workbench has done.
 import { fetching, gathering, IMPORT_OHOS, literal, running } from "./scripts.js";
-import type { FedInput, Item, ModelGroup, Source, Step } from "./types.js";
+import type { FedInput, Item, ModelGroup, Quantised, Source, Step } from "./types.js";
 import { groupById } from "./workspace.js";
 
 function program(steps: readonly Step[], ...rest: string[]): string {
@@ -39,17 +39,20 @@ link.click();`;
 
 export function savingSnippet(
   items: readonly Item[],
-  real: boolean,
+  quantised: Quantised,
   kind: string,
   filename: string,
 ): string {
-  const { steps, tensors } = gathering(items, real);
+  const { steps, tensors } = gathering(items, quantised === "real");
   const group = groupById(items[0]?.groupId ?? "");
   const file = `file${group?.source?.id}`;
   const names = uniqueNames(items);
-  const named = tensors.map((tensor, at) =>
-    names[at] === items[at]?.name ? tensor : `rt.ops.rename(${tensor}, ${literal(names[at])})`,
-  );
+  const named = tensors.map((tensor, at) => {
+    const { name, quantisation } = items[at] as Item;
+    const isBare = quantisation && quantised === "bare";
+    const values = isBare ? `rt.ops.withQuantParams(${tensor}, [])` : tensor;
+    return names[at] === name ? values : `rt.ops.rename(${values}, ${literal(names[at])})`;
+  });
   const isWholeFile =
     group?.items.length === items.length && named.every((each, at) => each === `${file}[${at}]`);
   const all = isWholeFile ? file : `[${named.join(", ")}]`;
@@ -77,7 +80,11 @@ const saved = py.to_onnx(${file.variable});`;
   return program([file], convert, downloading(filename));
 }
 
-export function predictionSnippet(model: ModelGroup, inputs: readonly FedInput[]): string {
-  const { steps, body } = running(model, inputs, false);
+export function predictionSnippet(
+  model: ModelGroup,
+  inputs: readonly FedInput[],
+  keepsLayers: boolean,
+): string {
+  const { steps, body } = running(model, inputs, keepsLayers);
   return program(steps, body);
 }

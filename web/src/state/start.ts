@@ -1,7 +1,8 @@
 import { withProgress } from "./activity.js";
 import { runCode } from "./computing.js";
-import { changePort, DIGITS } from "./inputs.js";
+import { changePort } from "./inputs.js";
 import { openSample } from "./opening.js";
+import { DIGITS } from "./origins.js";
 import { chosenModelId } from "./predicting.js";
 import { inspector, scratchpad } from "./python.js";
 import { reportOrPostpone } from "./retrying.js";

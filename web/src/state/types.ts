@@ -30,6 +30,7 @@ export interface Source {
   image?: Blob;
   /** For results: what they were made from. */
   note?: string;
+  isDifference?: boolean;
   isSample?: boolean;
   closed?: boolean;
 }
@@ -109,6 +110,9 @@ export type Feed =
   | { from: "tensor"; item: Item; layout?: Layout }
   | { from: "image"; source: Source; choices: Preprocessing }
   | { from: "drawing"; url: string; choices: Preprocessing };
+
+/** Whether a file gets a quantised tensor as it is, its real values, or its integers alone. */
+export type Quantised = "kept" | "real" | "bare";
 
 /** What `rt.tensor` takes, but the data. */
 export type Spec = { shape: number[] };

@@ -72,8 +72,8 @@ export function addFile(contents: Contents): Group {
   const { source, graph, omissions } = contents;
   source.script = readingScript(source, contents.tensors);
   const id = `file-${source.id}`;
-  const title = unused(source.filename, new Set(groups.value.map((group) => group.title)));
-  const group = { id, title, source, graph, omissions, items: asItems(contents, id, title, []) };
+  const title = titleFor(id, source.filename);
+  const group = { id, title, source, graph, omissions, items: asItems(contents, id, title) };
   groups.value = [group, ...groups.value];
   return group;
 }
@@ -86,11 +86,12 @@ export function addResults(id: string, title: string, contents: Contents): Item[
 /** Makes them the whole group, but for those `kept` whose names they do not have. */
 export function setResults(
   id: string,
-  title: string,
+  wanted: string,
   contents: Contents,
   kept: readonly Item[] = [],
 ): Item[] {
-  const added = asItems(contents, id, title, groupById(id)?.items ?? []);
+  const title = titleFor(id, wanted);
+  const added = asItems(contents, id, title);
   const byKey = new Map([...kept, ...added].map((item) => [item.key, item]));
   const group = { id, title, items: [...byKey.values()] };
   const selectedKey = selectedItem.value?.key;
@@ -130,10 +131,18 @@ function sourcesOf(all: readonly Group[]): Set<Source> {
   return new Set(all.flatMap((group) => group.source ?? group.items.map((item) => item.source)));
 }
 
-function asItems(contents: Contents, groupId: string, title: string, earlier: readonly Item[]) {
-  const { source, tensors } = contents;
-  const inherited = new Map(earlier.map((item) => [item.name, item.key]));
-  const taken = new Set(items.value.map((item) => item.key));
+function titleFor(id: string, wanted: string): string {
+  const others = groups.value.filter((group) => group.id !== id);
+  return unused(wanted, new Set(others.map((group) => group.title)));
+}
+
+function asItems({ source, tensors }: Contents, groupId: string, title: string) {
+  // A key may hold its group's title, so it is passed on only while that stays the same.
+  const earlier = groupById(groupId);
+  const isSame = earlier?.title === title;
+  const inherited = new Map(isSame ? earlier.items.map((item) => [item.name, item.key]) : []);
+  const staying = items.value.filter((item) => isSame || item.groupId !== groupId);
+  const taken = new Set(staying.map((item) => item.key));
   return tensors.map((row): Item => {
     const name = row.name || `#${row.index}`;
     const key = inherited.get(name) ?? unused(taken.has(name) ? `${title}/${name}` : name, taken);

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { tasks } from "../state/activity.js";
-import { openFiles } from "../state/opening.js";
+import { openDropped, openFiles } from "../state/opening.js";
 import { showDigitSample } from "../state/start.js";
 import { FILE_KINDS } from "./format.js";
 import { TensorList } from "./list.js";
@@ -59,7 +59,12 @@ function Header() {
       <button type="button" onClick={showDigitSample}>
         Draw a digit
       </button>
-      <Status />
+      <div class="about">
+        <p>
+          Look inside tensor files and MindSpore Lite models, run them, and find where two differ.
+        </p>
+        <Status />
+      </div>
       <Link href="manual.html">Manual</Link>
     </header>
   );
@@ -122,7 +127,7 @@ function useFileDrop(): boolean {
     listen("dragleave", (event) => setDragging(!!event.relatedTarget));
     listen("drop", (event) => {
       setDragging(false);
-      openFiles([...(event.dataTransfer?.files ?? [])]);
+      openDropped(event.dataTransfer as DataTransfer);
     });
   }, []);
   return isDragging;

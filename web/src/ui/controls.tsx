@@ -1,6 +1,6 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, RefObject } from "preact";
 import { useId, useMemo, useState } from "preact/hooks";
-import { tensorOrigin } from "../state/inputs.js";
+import { tensorOrigin } from "../state/origins.js";
 import type { Group, Item, ModelGroup } from "../state/types.js";
 import { groups, items, models, showViewer } from "../state/workspace.js";
 import { shapeText } from "./format.js";
@@ -79,11 +79,6 @@ export function ModelChoice(props: {
   );
 }
 
-/** For a button that puts another in its place, which a double click would press too. */
-export function singleClick(action: () => unknown) {
-  return ({ detail }: MouseEvent) => void (detail > 1 || action());
-}
-
 export function StopButton({ isBusy, onStop }: { isBusy: boolean; onStop(): void }) {
   return (
     <button type="button" aria-disabled={!isBusy} onClick={() => isBusy && onStop()}>
@@ -105,6 +100,11 @@ export function TensorLink({ item }: { item: Item }) {
       {clipped(item.name || `#${item.index}`, 80)} {shapeText(item.shape)}
     </button>
   );
+}
+
+/** Moves to the first link within, once it is drawn. */
+export function focusLink(within: RefObject<HTMLElement | null>): void {
+  requestAnimationFrame(() => within.current?.querySelector<HTMLElement>(".link")?.focus());
 }
 
 export function TextField(props: {

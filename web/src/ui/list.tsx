@@ -5,6 +5,7 @@ import type { Group, Item } from "../state/types.js";
 import { groups, items, selectedId } from "../state/workspace.js";
 import { counted, countText, shapeText, sizeText } from "./format.js";
 import { useVirtualRows } from "./hooks.js";
+import { rowAfter } from "./keys.js";
 import { distinguished } from "./names.js";
 
 const GROUP_HEIGHT = 34;
@@ -12,7 +13,6 @@ const ITEM_HEIGHT = 48;
 const OPERATOR_HEIGHT = 18;
 // As the style sheet has them, in pixels.
 const [LEAST_WIDTH, BESIDE_NAME, LETTER_WIDTH] = [250, 88, 7.2];
-const PAGE = 10;
 
 const rows = computed(() => shownGroups.value.flatMap((group) => [group, ...group.items]));
 const names = computed(() =>
@@ -84,18 +84,7 @@ function Rows() {
   useEffect(() => virtualizer.scrollToOffset(0), [search.value, order.value, descending.value]);
 
   function onKeyDown(event: KeyboardEvent) {
-    const steps: Record<string, number> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: PAGE,
-      PageUp: -PAGE,
-      End: Infinity,
-      Home: -Infinity,
-    };
-    const step = steps[event.key];
-    if (!step) return;
-    event.preventDefault();
-    const next = all[Math.max(0, Math.min(current + step, all.length - 1))];
+    const next = all[rowAfter(event, current, all.length)];
     if (next) selectedId.value = next.id;
   }
 

@@ -1,11 +1,24 @@
 // Long names, made short without making two of them alike.
 
+// File systems allow 255 bytes.
+const [MAX_STEM_LETTERS, MAX_STEM_BYTES] = [60, 220];
+
 /** Keeps both ends, since a layer's names often differ only in the last words. */
 export function clipped(name: string, limit: number): string {
-  const letters = [...name];
+  // A letter is not parted from its accents and vowel signs.
+  const letters = name.match(/.\p{M}{0,4}/gsu) ?? [];
   if (letters.length <= limit) return name;
   const head = Math.floor(limit / 3);
   return [...letters.slice(0, head), "…", ...letters.slice(head + 1 - limit)].join("");
+}
+
+/** A file's name without its extension, of what any system allows. */
+export function fileStem(name: string): string {
+  const encoder = new TextEncoder();
+  let limit = MAX_STEM_LETTERS;
+  while (encoder.encode(clipped(name, limit)).length > MAX_STEM_BYTES) limit--;
+  // The two joiners are part of the spelling of Persian and of Indic scripts.
+  return clipped(name, limit).replace(/(?:(?!\u200c|\u200d)[^\p{L}\p{M}\p{N}\p{So}._-])+/gu, "_");
 }
 
 /** A message quotes names whole, and one can fill a phone's screen. */

@@ -1,8 +1,9 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { filled, LAYOUTS, layoutMatters, permuted } from "../state/layouts.js";
 import { dismiss, openExplained, unexplained } from "../state/opening.js";
 import type { Hints, Layout } from "../state/types.js";
 import { models } from "../state/workspace.js";
-import { Choice, Problem, singleClick, TextField } from "./controls.js";
+import { Choice, Problem, TextField } from "./controls.js";
 import { counted, shapeText } from "./format.js";
 import { useJob } from "./hooks.js";
 import { clipped } from "./names.js";
@@ -17,15 +18,13 @@ const itemSize = (dtype: string) => Number(dtype.match(/\d+/) ?? 8) / 8;
 function offersFor(size: number): Map<string, Raw & { users: string[] }> {
   const offers = new Map<string, Raw & { users: string[] }>();
   for (const { title, graph } of models.value) {
-    for (const { name, shape, dtype, layout } of graph.inputs) {
-      if (!shape || shape.filter((length) => length < 0).length > 1) continue;
-      const rest = size / itemSize(dtype) / Math.abs(shape.reduce((a, b) => a * b, 1));
-      if (shape.includes(-1) ? !Number.isInteger(rest) : rest !== 1) continue;
-      const axes = shape.map((length) => (length < 0 ? rest : length));
-      const other = layout === "NCHW" ? "NHWC" : "NCHW";
-      const hasTwo = layout && axes[layout.indexOf("C")] !== 1;
-      for (const each of hasTwo ? ([layout, other] as const) : ([layout ?? ""] as const)) {
-        const moved = layout ? [...each].map((axis) => axes[layout.indexOf(axis)] as number) : axes;
+    for (const input of graph.inputs) {
+      const { name, shape, dtype, layout } = input;
+      const axes = shape && filled(shape, size / itemSize(dtype));
+      if (!axes) continue;
+      const others = layoutMatters(input) ? LAYOUTS.filter((each) => each !== layout) : [];
+      for (const each of [layout ?? "", ...others] as const) {
+        const moved = layout && each ? permuted(axes, layout, each) : axes;
         const text = `${dtype} ${shapeText(moved)} ${each}`.trim();
         const users = [...(offers.get(text)?.users ?? []), `${name} of ${title}`];
         offers.set(text, { shape: moved.join(", "), dtype, layout: each, users });
@@ -94,23 +93,19 @@ export function RawForm({ file }: { file: File }) {
         <Choice label="dtype" options={DTYPES.split(" ")} {...field("dtype")} />
         <Choice<Layout | "">
           label="Stored as"
-          options={[["", "no layout"], "NHWC", "NCHW"]}
+          options={[["", "no layout"], ...LAYOUTS]}
           {...field("layout")}
         />
       </div>
       <Problem message={error} />
       <div class="row">
-        <button
-          type="submit"
-          class="primary"
-          onClick={(event) => event.detail > 1 && event.preventDefault()}
-        >
+        <button type="submit" class="primary">
           Open as raw bytes
         </button>
-        <button type="button" onClick={singleClick(() => open({ kind: "record" }))}>
+        <button type="button" onClick={() => open({ kind: "record" })}>
           Open as a tensor record
         </button>
-        <button type="button" onClick={singleClick(() => dismiss(file))}>
+        <button type="button" onClick={() => dismiss(file)}>
           Cancel
         </button>
       </div>

@@ -63,8 +63,8 @@ export function CompareLayers() {
 const quantised = (items: readonly Item[]) => items.filter((item) => item.quantisation).length;
 
 function Findings({ found }: { found: LayerComparison }) {
-  const { headings, matches, suspect, summary, layers } = found;
-  const [chosen, choose] = useState(suspect ?? matches.length - 1);
+  const { headings, matches, suspect, leastAlike, summary, given, layers } = found;
+  const [chosen, choose] = useState(suspect ?? leastAlike ?? matches.length - 1);
   const rows = useMemo(() => matches.map(({ cells }) => cells), [matches]);
   const { first = -1, second = -1 } = matches[chosen] ?? {};
   const [a, b] = [layers[0][first], layers[1][second]].map((item) => itemById(item?.id ?? ""));
@@ -75,17 +75,19 @@ function Findings({ found }: { found: LayerComparison }) {
       <p ref={start} role="status">
         {withShortNames(summary)}
       </p>
-      <SimilarityPlot matches={matches} chosen={chosen} onChoose={choose} />
+      <SimilarityPlot matches={matches} leastAlike={leastAlike} chosen={chosen} onChoose={choose} />
       {a && b ? (
-        <Activations a={a} b={b} key={`${a.id} ${b.id}`} />
+        <Activations a={a} b={b} given={given} key={`${a.id} ${b.id}`} />
       ) : (
         <p class="hint">The layers were closed. Compare them again to see their values.</p>
       )}
       <LongTable
         label="Layers"
         headings={headings}
-        widths={[8, 24, 21, 16, 14, 17]}
-        minWidth={540}
+        widths={[7, 24, 20, 17, 15, 17]}
+        minWidth={0}
+        spare={2}
+        marked={leastAlike}
         names={[1]}
         rows={rows}
         chosen={chosen}
@@ -95,28 +97,39 @@ function Findings({ found }: { found: LayerComparison }) {
   );
 }
 
-/** One plane of both layers and of their difference. */
-function Activations({ a, b }: { a: Item; b: Item }) {
+function Activations({ a, b, given }: { a: Item; b: Item; given: Item[] }) {
   const [{ value, error, busy }, submit] = useJob<{ difference: Item }>("");
   useEffect(() => {
-    if (a.elementNum) submit((stop) => compare(a, b, stop));
+    if (a.elementNum) submit((stop) => compare(a, b, stop, given));
   }, []);
-  const initial = useQuery<View>(a, "default_view").value;
-  const [chosen, onChange] = useState<View | undefined>(undefined);
-  const view = chosen ?? initial;
   if (!a.elementNum) return <p class="hint">This layer is empty.</p>;
+  return (
+    <section class="stack activations" aria-label="Activations" aria-busy={busy}>
+      <div class="title">
+        <h3 title={a.name}>{a.name}</h3>
+        <span class="hint">{a.operator?.type}</span>
+      </div>
+      <Problem message={error} />
+      {value && <Panes a={a} b={b} difference={value.difference} />}
+    </section>
+  );
+}
+
+/** One plane of both layers and of their difference: at first, that with the largest gap. */
+function Panes({ a, b, difference }: { a: Item; b: Item; difference: Item }) {
+  const initial = useQuery<View>(difference, "default_view", true);
+  const [chosen, onChange] = useState<View | undefined>(undefined);
+  const view = chosen ?? initial.value;
   // Matching layers may differ in axes of length 1, and then no one view fits both.
   const areAlike = `${a.shape}` === `${b.shape}`;
   const panes = [
     { title: "A", item: a, partner: areAlike ? b : undefined },
     { title: "B", item: b, partner: a },
-    { title: "A − B", item: itemById(value?.difference.id ?? "") },
+    { title: "A − B", item: itemById(difference.id) },
   ];
   return (
-    <section class="stack" aria-label="Activations" aria-busy={busy}>
-      <h3 title={a.name}>{a.name}</h3>
-      <Problem message={error} />
-      <div class="panes">
+    <>
+      <div class="panes" aria-busy={initial.busy}>
         {panes.map(({ title, item, partner }) => (
           <div>
             {item && (
@@ -136,6 +149,6 @@ function Activations({ a, b }: { a: Item; b: Item }) {
         ))}
       </div>
       <div class="row">{view && <AxisPickers item={a} real view={view} onChange={onChange} />}</div>
-    </section>
+    </>
   );
 }

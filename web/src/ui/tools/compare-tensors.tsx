@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import {
   COMPARISON,
   compare,
@@ -6,7 +6,7 @@ import {
   likelyPartner,
   namesakes,
 } from "../../state/comparing.js";
-import { tensorFrom, tensorOrigin } from "../../state/inputs.js";
+import { tensorFrom, tensorOrigin } from "../../state/origins.js";
 import type { Item } from "../../state/types.js";
 import {
   groupById,
@@ -15,7 +15,7 @@ import {
   selectedId,
   selectedItem,
 } from "../../state/workspace.js";
-import { Choice, Figures, Problem, tensorOptions } from "../controls.js";
+import { Choice, Figures, focusLink, Problem, TensorLink, tensorOptions } from "../controls.js";
 import { counted, countText, shapeText } from "../format.js";
 import { useJob } from "../hooks.js";
 import { clipped } from "../names.js";
@@ -23,9 +23,11 @@ import { LongTable } from "../viewer/table.js";
 
 export function CompareTensors() {
   const [chosen, choose] = useState({ a: "", b: "" });
-  // Choosing a tensor in the list makes it A.
+  // Choosing another tensor in the list makes it A.
   useEffect(() => {
-    if (selectedItem.value?.groupId !== COMPARISON) choose({ a: "", b: "" });
+    const item = selectedItem.value;
+    const belongs = item && [chosen.a, chosen.b].includes(tensorOrigin(item));
+    if (!belongs && item?.groupId !== COMPARISON) choose({ a: "", b: "" });
   }, [selectedId.value]);
   const a =
     tensorFrom(chosen.a) ?? selectedItem.value ?? selectedGroup.value?.items[0] ?? items.value[0];
@@ -35,6 +37,10 @@ export function CompareTensors() {
   );
   if (!a || !b) return <p class="hint">Open two tensors to compare them.</p>;
   const shown = { a: tensorOrigin(a), b: tensorOrigin(b) };
+  const showPair = (a: Item, b: Item) => {
+    choose({ a: tensorOrigin(a), b: tensorOrigin(b) });
+    selectedId.value = a.id;
+  };
   const run = () => {
     choose(shown);
     submit((stop) => compare(a, b, stop));
@@ -88,25 +94,28 @@ export function CompareTensors() {
             </p>
           )}
           <p class="hint">
-            The difference map is in the viewer, and in the list as <code>difference</code>.
+            The map of their difference is in the list: <TensorLink item={result.difference} />
           </p>
         </div>
       )}
-      {a.groupId !== b.groupId && <AllNamesakes a={a} b={b} />}
+      {a.groupId !== b.groupId && <AllNamesakes a={a} b={b} onChoose={showPair} />}
     </>
   );
 }
 
-function AllNamesakes({ a, b }: { a: Item; b: Item }) {
+function AllNamesakes(props: { a: Item; b: Item; onChoose(a: Item, b: Item): void }) {
+  const { a, b, onChoose } = props;
+  const card = useRef<HTMLElement>(null);
   const pairs = namesakes(a, b);
   const [{ value, error, busy }, submit] = useJob<Awaited<ReturnType<typeof compareAll>>>(
     `${pairs.flat().map(({ id }) => id)}`,
   );
   const rows = useMemo(
-    () => value?.map(({ name, cosine, largest }) => [name, cosine, largest]),
+    () => value?.map(({ a, cosine, largest }) => [a.name, cosine, largest]),
     [value],
   );
   if (pairs.length < 2) return null;
+  const chosen = value?.findIndex((row) => row.a === a && row.b === b) ?? -1;
   const [first, second] = [a, b].map(({ groupId }) => clipped(groupById(groupId)?.title ?? "", 50));
   return (
     <div class="stack" aria-busy={busy}>
@@ -119,14 +128,27 @@ function AllNamesakes({ a, b }: { a: Item; b: Item }) {
         </span>
       </div>
       <Problem message={error} />
-      {rows && (
+      {value && rows && (
         <LongTable
           label="All comparisons"
           headings={["least alike first", "cosine", "largest"]}
           widths={[44, 27, 29]}
           names={[0]}
           rows={rows}
+          chosen={chosen}
+          onChoose={(row) => value[row] && onChoose(value[row].a, value[row].b)}
+          onEnter={() => focusLink(card)}
         />
+      )}
+      {chosen >= 0 && (
+        <section ref={card} class="card" aria-label="Pair">
+          <div class="stack links">
+            <span class="hint">In {first}</span>
+            <TensorLink item={a} />
+            <span class="hint">In {second}</span>
+            <TensorLink item={b} />
+          </div>
+        </section>
       )}
     </div>
   );

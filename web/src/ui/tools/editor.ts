@@ -1,4 +1,4 @@
-import type { CompletionContext } from "@codemirror/autocomplete";
+import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
 import { indentWithTab } from "@codemirror/commands";
 import { python, pythonLanguage } from "@codemirror/lang-python";
 import { HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
@@ -63,6 +63,8 @@ export function createEditor(parent: HTMLElement): EditorView {
         ]),
       ),
       basicSetup,
+      // Enter ends the line, unless the user has moved to a completion.
+      autocompletion({ selectOnOpen: false }),
       keymap.of([indentWithTab]),
       python(),
       pythonLanguage.data.of({ autocomplete: tensorNames }),

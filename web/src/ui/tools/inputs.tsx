@@ -1,13 +1,7 @@
 import type { ComponentChildren } from "preact";
-import {
-  changePort,
-  images,
-  layoutFor,
-  type Port,
-  portsOf,
-  takesImage,
-  tensorFrom,
-} from "../../state/inputs.js";
+import { changePort, type Port, portsOf } from "../../state/inputs.js";
+import { LAYOUTS, layoutOf, setLayout } from "../../state/layouts.js";
+import { imageOrigin, images, takesImage, tensorFrom } from "../../state/origins.js";
 import type { Input, Item, Layout, ModelGroup } from "../../state/types.js";
 import { Choice, SELECT_LETTERS, tensorOptions } from "../controls.js";
 import { shapeText } from "../format.js";
@@ -16,6 +10,7 @@ import { DrawingPad } from "./pad.js";
 import { PreprocessingFields } from "./preprocessing.js";
 
 const LABEL_LETTERS = 64;
+const UNCHOSEN = ["", "choose…"] as const;
 
 /** `children` go beside the drawing pads, if there are any. */
 export function Inputs(props: {
@@ -68,7 +63,7 @@ function originsFor(input: Input): (readonly [string, string])[] {
     SELECT_LETTERS - 10,
   );
   const pictures = images().map(
-    ({ id, title }) => [`image:${id}`, `the image ${titleOf(title)}`] as const,
+    (group) => [imageOrigin(group), `the image ${titleOf(group.title)}`] as const,
   );
   return [
     ...(takesImage(input) ? [...pictures, ["drawing", "a drawing"] as const] : []),
@@ -77,24 +72,21 @@ function originsFor(input: Input): (readonly [string, string])[] {
   ];
 }
 
-interface PortProps {
-  port: Port;
-  onChange(changes: Partial<Port>): void;
-}
-
-function PortFields({ port, name, onChange }: PortProps & { name: string }) {
-  const { input, origin, choices } = port;
+function PortFields(props: { port: Port; name: string; onChange(changes: Partial<Port>): void }) {
+  const { port, name, onChange } = props;
+  const { input, origin, isStandIn, choices } = port;
   const item = tensorFrom(origin);
   return (
     <div class="stack">
       <Choice
         label={`Input ${name}: ${input.dtype} ${shapeText(input.shape)}`}
         value={origin}
-        options={[...(origin ? [] : [["", "choose…"] as const]), ...originsFor(input)]}
-        onChange={(origin) => onChange({ origin, layout: undefined })}
+        options={[...(origin ? [] : [UNCHOSEN]), ...originsFor(input)]}
+        onChange={(origin) => onChange({ origin })}
       >
         {tensorOptions()}
       </Choice>
+      {isStandIn && <p class="hint">A stand-in, since none of your files fits.</p>}
       {(origin === "drawing" || origin.startsWith("image:")) && (
         <PreprocessingFields
           input={input}
@@ -102,26 +94,28 @@ function PortFields({ port, name, onChange }: PortProps & { name: string }) {
           onChange={(choices) => onChange({ choices })}
         />
       )}
-      {item && <TensorLayout port={port} item={item} onChange={onChange} />}
+      {item && input.layout && <TensorLayout input={input} item={item} />}
     </div>
   );
 }
 
-function TensorLayout({ port, item, onChange }: PortProps & { item: Item }) {
-  const layout = layoutFor(port, item);
-  if (!layout) return null;
-  const own = port.input.layout;
+function TensorLayout({ input, item }: { input: Input; item: Item }) {
+  const layout = layoutOf(item, input);
+  const subject = item.shape.length === 1 ? "This flat data" : "The tensor";
+  const transposed =
+    layout === input.layout ? "" : `, and transposed to the model's ${input.layout}`;
   return (
     <div class="row">
-      <Choice<Layout>
+      <Choice<Layout | "">
         label="Layout"
-        value={layout}
-        options={["NHWC", "NCHW"]}
-        onChange={(layout) => onChange({ layout })}
+        value={layout ?? ""}
+        options={layout ? LAYOUTS : [UNCHOSEN, ...LAYOUTS]}
+        onChange={(layout) => layout && setLayout(item, layout)}
       />
       <p class="hint">
-        {item.shape.length === 1 ? "This flat data" : "The tensor"} is read as {layout}
-        {layout === own ? "." : `, and transposed to the model's ${own}.`}
+        {layout
+          ? `${subject} is read as ${layout}${transposed}.`
+          : `${subject} fits open models of both layouts, NHWC and NCHW. Say which it has.`}
       </p>
     </div>
   );

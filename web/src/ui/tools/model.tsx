@@ -1,7 +1,9 @@
 import { useEffect } from "preact/hooks";
 import { loadModel } from "../../state/engine.js";
-import { isDigitSample, portsOf } from "../../state/inputs.js";
+import { portsOf } from "../../state/inputs.js";
+import { isDigitSample } from "../../state/origins.js";
 import { chosenModel, chosenModelId, runnerOf } from "../../state/predicting.js";
+import { predictionSnippet } from "../../state/snippets.js";
 import type { ModelGroup } from "../../state/types.js";
 import { ModelChoice, Problem, Snippet, StopButton } from "../controls.js";
 import { Inputs } from "./inputs.js";
@@ -36,7 +38,7 @@ function Run({ model }: { model: ModelGroup }) {
   const prediction = hasPad && busy ? runner.job.latest.value.value : value;
   const outputs = (
     <div class="answer" aria-busy={busy}>
-      {prediction && <Outputs prediction={prediction} labels={runner.labels.value?.names} />}
+      {prediction && <Outputs prediction={prediction} runner={runner} />}
       {hasPad && !prediction && (
         <p class="hint">{busy ? "Starting the engine…" : "The model runs after each stroke."}</p>
       )}
@@ -71,9 +73,13 @@ function Run({ model }: { model: ModelGroup }) {
           correctly; mouse drawings may score lower.
         </p>
       ) : (
-        prediction?.outputs.some(({ classes }) => classes.length) && <LabelPicker runner={runner} />
+        prediction?.outputs.some(({ item, vector }) => vector && item.elementNum > 1) && (
+          <LabelPicker runner={runner} />
+        )
       )}
-      {prediction && <Snippet code={prediction.snippet} />}
+      {prediction && (
+        <Snippet code={predictionSnippet(model, prediction.inputs, runner.keepsLayers.value)} />
+      )}
     </>
   );
 }

@@ -2,7 +2,7 @@ import type { EditorView } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { currentRun, outcome, printed, runCode, stopCode } from "../../state/computing.js";
 import { type Aside, asides, code, discard, EXAMPLE, setAside } from "../../state/saved-code.js";
-import { StopButton, singleClick } from "../controls.js";
+import { StopButton } from "../controls.js";
 import { createEditor, markFailedLine, replaceCode } from "./editor.js";
 
 const REASONS: Record<Aside["reason"], string> = {
@@ -48,10 +48,10 @@ export function PythonTool() {
             <span class="hint" title={aside.text}>
               {REASONS[aside.reason]}: <code>{aside.text.trim().slice(0, 80)}</code>
             </span>
-            <button type="button" onClick={singleClick(() => replace(aside.text, "swapped"))}>
+            <button type="button" onClick={() => replace(aside.text, "swapped")}>
               {aside.reason === "restored" ? "Undo" : "Open"}
             </button>
-            <button type="button" class="quiet" onClick={singleClick(() => discard(aside))}>
+            <button type="button" class="quiet" onClick={() => discard(aside)}>
               Discard
             </button>
           </div>

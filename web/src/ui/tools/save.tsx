@@ -3,18 +3,17 @@ import { withProgress } from "../../state/activity.js";
 import { shownItems } from "../../state/listing.js";
 import { collect, inspector } from "../../state/python.js";
 import { onnxSnippet, savingSnippet } from "../../state/snippets.js";
-import { type Item, refOf, type Source } from "../../state/types.js";
+import { type Item, type Quantised, refOf, type Source } from "../../state/types.js";
 import { selectedGroup, selectedItem, tool } from "../../state/workspace.js";
 import { Choice, Problem, Snippet, Warning } from "../controls.js";
 import { counted, sizeText } from "../format.js";
 import { useJob } from "../hooks.js";
-import { clipped } from "../names.js";
+import { clipped, fileStem } from "../names.js";
 
 const EXTENSIONS: Record<string, string> = { raw: "bin" };
 const KIND_NAMES: Record<string, string> = { raw: "raw bytes", record: "tensor record" };
 const KINDS_OF_MANY = ["safetensors", "npz"];
-// File systems allow 255 bytes, and a letter takes up to four.
-const MAX_STEM_LETTERS = 60;
+const KINDS_WITH_QUANT_PARAMS = ["safetensors", "record"];
 const URL_LIFETIME_MS = 60_000;
 
 interface Scope {
@@ -56,13 +55,13 @@ function scopes(): Scope[] {
   return found;
 }
 
-function save({ items, model }: Scope, real: boolean, kind: string, filename: string) {
+function save({ items, model }: Scope, quantised: Quantised, kind: string, filename: string) {
   return withProgress(`Saving ${filename}`, async () => {
     const py = await inspector.holding(model ? [model] : items.map((item) => item.source));
     const { blob, reply } = await collect<string[] | null>((writePiece) =>
       model
         ? py.save_onnx(model.id, writePiece)
-        : py.save_tensors(items.map(refOf), real, kind, writePiece),
+        : py.save_tensors(items.map(refOf), quantised, kind, writePiece),
     );
     const href = URL.createObjectURL(blob);
     Object.assign(document.createElement("a"), { href, download: filename }).click();
@@ -74,17 +73,21 @@ function save({ items, model }: Scope, real: boolean, kind: string, filename: st
 export function SaveTool() {
   const [scopeId, setScopeId] = useState("");
   const [chosenKind, setKind] = useState("");
-  const [values, setValues] = useState("stored");
+  const [chosenValues, setValues] = useState({ kind: "", values: "" });
   const offered = tool.value === "Save" ? scopes() : [];
   const scope = offered.find(({ id }) => id === scopeId) ?? offered[0];
   const kind = scope?.kinds.find((each) => each === chosenKind) ?? scope?.kinds[0] ?? "";
+  const keepsParams = KINDS_WITH_QUANT_PARAMS.includes(kind);
+  // Integers without their scale are other numbers, so those must be asked for, for this file type.
+  const usualValues = keepsParams ? "stored" : "dequantised";
+  const values = chosenValues.kind === kind ? chosenValues.values : usualValues;
   const question = `${[scope?.model?.id, scope?.items.map(({ id }) => id), kind, values]}`;
   const [{ value: saved, error, busy }, submit] =
     useJob<Awaited<ReturnType<typeof save>>>(question);
   if (!scope) return <p class="hint">Open a file to save from it.</p>;
-  const real = values === "dequantised";
-  const stem = clipped(scope.stem, MAX_STEM_LETTERS).replace(/[^\p{L}\p{N}._-]+/gu, "_");
-  const filename = `${stem}.${EXTENSIONS[kind] ?? kind}`;
+  const hasQuantised = scope.items.some((item) => item.quantisation);
+  const quantised = values === "dequantised" ? "real" : keepsParams ? "kept" : "bare";
+  const filename = `${fileStem(scope.stem)}.${EXTENSIONS[kind] ?? kind}`;
   return (
     <>
       <Choice
@@ -100,22 +103,29 @@ export function SaveTool() {
           options={scope.kinds.map((each) => [each, KIND_NAMES[each] ?? `.${each}`] as const)}
           onChange={setKind}
         />
-        {scope.items.some((item) => item.quantisation) && (
+        {hasQuantised && (
           <Choice
             label="Quantised values"
             value={values}
             options={["stored", "dequantised"]}
-            onChange={setValues}
+            onChange={(values) => setValues({ kind, values })}
           />
         )}
         <button
           type="button"
           class="primary"
-          onClick={() => submit(() => save(scope, real, kind, filename))}
+          aria-disabled={busy}
+          onClick={() => busy || submit(() => save(scope, quantised, kind, filename))}
         >
           Save
         </button>
       </div>
+      {hasQuantised && quantised === "real" && !keepsParams && (
+        <p class="hint">This file type has no place for a scale, so it gets the real values.</p>
+      )}
+      {hasQuantised && quantised === "bare" && (
+        <Warning message="The file gets the integers without their quant params, so the real values cannot be had from it. A .safetensors file keeps both." />
+      )}
       <Problem message={error} />
       <div class="stack" role="status" aria-busy={busy}>
         {saved && <p class="hint">{saved.note}</p>}
@@ -127,7 +137,7 @@ export function SaveTool() {
         code={
           scope.model
             ? onnxSnippet(scope.model, filename)
-            : savingSnippet(scope.items, real, kind, filename)
+            : savingSnippet(scope.items, quantised, kind, filename)
         }
       />
     </>

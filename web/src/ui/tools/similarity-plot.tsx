@@ -1,20 +1,24 @@
 import type { Match } from "../../state/layers.js";
 
-const [WIDTH, HEIGHT, LEFT, MARGIN] = [400, 130, 30, 8];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 136, 42, 372, 16, 128];
+// The error's axis ends at the least of these that holds it, or a sound model's line would be flat.
+const ERROR_TOPS = [0.1, 0.2, 0.5, 1];
 
 /** A column for each pair of layers, in graph order. Click one, or use the arrow keys. */
 export function SimilarityPlot(props: {
   matches: Match[];
+  leastAlike: number | null;
   chosen: number;
   onChoose(index: number): void;
 }) {
-  const { matches, chosen, onChoose } = props;
-  const step = (WIDTH - LEFT) / matches.length;
+  const { matches, leastAlike, chosen, onChoose } = props;
+  const step = (RIGHT - LEFT) / matches.length;
   const x = (index: number) => LEFT + (index + 0.5) * step;
-  const y = (share: number) => MARGIN + (1 - Math.max(share, 0)) * (HEIGHT - 2 * MARGIN);
+  const y = (share: number) => BOTTOM - Math.max(share, 0) * (BOTTOM - TOP);
+  const top = ERROR_TOPS.find((each) => matches.every(({ error }) => error <= each)) ?? 1;
   const series = {
     cosine: matches.map(({ cosine }) => cosine ?? 0),
-    error: matches.map(({ error }) => error),
+    error: matches.map(({ error }) => error / top),
   };
   const describe = (index: number) => {
     const [, name, , cosine, error] = matches[index]?.cells ?? [];
@@ -43,8 +47,11 @@ export function SimilarityPlot(props: {
         <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} aria-hidden="true">
           {[0, 0.5, 1].map((share) => (
             <>
-              <line x1={LEFT} x2={WIDTH} y1={y(share)} y2={y(share)} />
-              <text x={LEFT - 6} y={y(share) + 4}>
+              <line x1={LEFT} x2={RIGHT} y1={y(share)} y2={y(share)} />
+              <text class="error" x={LEFT - 6} y={y(share) + 4} text-anchor="end">
+                {Math.round(share * top * 100)}%
+              </text>
+              <text class="cosine" x={RIGHT + 6} y={y(share) + 4}>
                 {share}
               </text>
             </>
@@ -61,6 +68,16 @@ export function SimilarityPlot(props: {
               ))}
             </g>
           ))}
+          {leastAlike !== null && (
+            <text
+              class="least-alike"
+              x={x(leastAlike)}
+              y={y(series.error[leastAlike] ?? 0) - 7}
+              text-anchor="middle"
+            >
+              ▼
+            </text>
+          )}
           {matches.map((_, at) => (
             // biome-ignore lint/a11y/noStaticElementInteractions: the slider has the focus and the keys
             <rect
@@ -76,8 +93,9 @@ export function SimilarityPlot(props: {
         </svg>
       </div>
       <figcaption class="hint">
-        <span class="cosine">● cosine similarity</span> <span class="error">● relative error</span>{" "}
-        from the first layer to the last, within 0 to 1
+        <span class="error">● error{top === 1 && ", up to 100%"}</span>
+        <span class="cosine">● cosine similarity</span>
+        {leastAlike !== null && <span class="least-alike">▼ least alike</span>}
       </figcaption>
     </figure>
   );

@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import { chosenModelId } from "../../state/predicting.js";
 import type { Group, ModelGroup, Row } from "../../state/types.js";
 import { closeGroup, showTool } from "../../state/workspace.js";
-import { Figures, singleClick, Warning } from "../controls.js";
+import { Figures, Warning } from "../controls.js";
 import { countText, shapeText, sizeText } from "../format.js";
 import { Operators } from "./operators.js";
 import { LongTable } from "./table.js";
@@ -23,7 +23,7 @@ export function CloseButton({ group }: { group: Group }) {
       type="button"
       class="quiet"
       title={`Close ${group.title}`}
-      onClick={singleClick(() => closeGroup(group.id))}
+      onClick={() => closeGroup(group.id)}
     >
       {group.source ? "Close file" : "Close results"}
     </button>
@@ -49,7 +49,9 @@ export function GroupView({ group }: { group: Group }) {
   return (
     <>
       <header class="title">
-        <h2 title={group.title}>{group.title}</h2>
+        <h2 tabIndex={-1} title={group.title}>
+          {group.title}
+        </h2>
         <span class="hint">{graph?.version}</span>
         <div class="row">
           {graph && (
@@ -91,8 +93,7 @@ function Ports({ label, ports }: { label: string; ports: Row[] }) {
       <LongTable
         label={label}
         headings={["name", "shape", "dtype", "format", "quantisation"]}
-        widths={[32, 25, 13, 11, 19]}
-        minWidth={570}
+        widths={[29, 27, 13, 11, 20]}
         names={[0]}
         rows={rows}
       />

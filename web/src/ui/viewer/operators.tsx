@@ -3,20 +3,44 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { layersGroupId } from "../../state/predicting.js";
 import { matcher } from "../../state/search.js";
 import type { Item, ModelGroup, Operator } from "../../state/types.js";
-import { groupById } from "../../state/workspace.js";
-import { TensorLink } from "../controls.js";
+import { groupById, showViewer } from "../../state/workspace.js";
+import { focusLink, TensorLink } from "../controls.js";
 import { counted, countText } from "../format.js";
+import { clipped } from "../names.js";
 import { LongTable } from "./table.js";
 
 // By model, so that the search is still there on the way back from a weight.
 const searches = signal<Record<string, { query: string; chosen?: Operator }>>({});
 
+function setSearch({ id }: ModelGroup, query: string, chosen?: Operator): void {
+  searches.value = { ...searches.value, [id]: { query, chosen } };
+}
+
+/** Leads from a weight to its operator: the chosen one if that has it, and else the first. */
+export function OperatorLink({ model, weight }: { model: ModelGroup; weight: Item }) {
+  const { query = "", chosen } = searches.value[model.id] ?? {};
+  const operator = [chosen, ...model.graph.operators].find((each) =>
+    each?.weights.includes(weight.index),
+  );
+  if (!operator) return null;
+  const show = () => {
+    setSearch(model, operator === chosen ? query : "", operator);
+    showViewer(model.id);
+  };
+  return (
+    <p class="hint">
+      Used by{" "}
+      <button type="button" class="link" onClick={show}>
+        {operator.type} {clipped(operator.name, 60)}
+      </button>
+    </p>
+  );
+}
+
 export function Operators({ model }: { model: ModelGroup }) {
   const { operators } = model.graph;
   const { query, chosen } = searches.value[model.id] ?? { query: "" };
-  const set = (query: string, chosen?: Operator) => {
-    searches.value = { ...searches.value, [model.id]: { query, chosen } };
-  };
+  const set = (query: string, chosen?: Operator) => setSearch(model, query, chosen);
   const [found, rows] = useMemo(() => {
     const matches = matcher(query);
     const found = operators.filter(({ type, name, inputs, outputs }) =>
@@ -33,7 +57,12 @@ export function Operators({ model }: { model: ModelGroup }) {
   }, [operators, query]);
   const uses = new Map<string, number>();
   for (const { type } of operators) uses.set(type, (uses.get(type) ?? 0) + 1);
+  const card = useRef<HTMLDivElement>(null);
   const shown = chosen ?? (found.length === 1 ? found[0] : undefined);
+  const goToWeights = (operator?: Operator) => {
+    set(query, operator);
+    focusLink(card);
+  };
   return (
     <>
       <h3>Operators</h3>
@@ -53,6 +82,7 @@ export function Operators({ model }: { model: ModelGroup }) {
           placeholder="Search operators"
           value={query}
           onInput={(event) => set(event.currentTarget.value)}
+          onKeyDown={({ key }) => key === "Enter" && goToWeights(shown ?? found[0])}
         />
         <span class="hint">
           {query && `${countText(found.length)} of ${counted(operators.length, "operator")}. `}
@@ -67,8 +97,11 @@ export function Operators({ model }: { model: ModelGroup }) {
         rows={rows}
         chosen={shown && found.indexOf(shown)}
         onChoose={(row) => set(query, found[row])}
+        onEnter={() => goToWeights(shown)}
       />
-      {shown && <Tensors model={model} operator={shown} />}
+      <div ref={card} class="stack">
+        {shown && <Tensors model={model} operator={shown} />}
+      </div>
     </>
   );
 }

@@ -56,7 +56,11 @@ export function Picture({ item, real, view, onChange, partner }: PlaneProps & { 
   // Moving about within the plane asks for no new picture.
   const plane = movedTo(view, item.shape, [view.rows, 0], [view.columns, 0]);
   const other = partner ? refOf(partner) : null;
-  const { value: painted, error, busy } = useQuery<Painted>(item, "picture", real, plane, other);
+  const {
+    value: painted,
+    error,
+    busy,
+  } = useQuery<Painted>(item, "picture", real, plane, other, !!item.source.isDifference);
   const current = useQuery<string>(item, "value_at", real, view);
   const canvas = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => {

@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
-import { useState } from "preact/hooks";
-import type { Group, Item } from "../../state/types.js";
+import { useMemo, useState } from "preact/hooks";
+import type { Group, Item, ModelGroup } from "../../state/types.js";
 import { Choice, Figures, Problem } from "../controls.js";
 import { countText, shapeText } from "../format.js";
 import { useQuery } from "../hooks.js";
 import { AxisPickers } from "./axes.js";
 import { CloseButton, Omissions } from "./group.js";
+import { OperatorLink } from "./operators.js";
 import { Picture } from "./picture.js";
 import { Statistics } from "./statistics.js";
 import { LongTable } from "./table.js";
@@ -16,10 +17,14 @@ const valueKind = signal<"dequantised" | "stored">("dequantised");
 
 export function TensorView({ item, group }: { item: Item; group: Group }) {
   const real = !!item.quantisation && valueKind.value === "dequantised";
+  // A result that replaces one of its shape keeps the view, but a difference has its own to show.
+  const viewKey = item.source.isDifference ? item.id : `${item.key} ${item.shape}`;
   return (
     <>
       <header class="title">
-        <h2 title={item.name}>{item.name || `#${item.index}`}</h2>
+        <h2 tabIndex={-1} title={item.name}>
+          {item.name || `#${item.index}`}
+        </h2>
         <code class="hint" title={`Its name in Python: ${item.key}`}>
           tensors[{JSON.stringify(item.key)}]
         </code>
@@ -27,6 +32,7 @@ export function TensorView({ item, group }: { item: Item; group: Group }) {
       </header>
       <Omissions group={group} />
       {item.source.note && <p class="hint origin">{item.source.note}</p>}
+      {group.graph && <OperatorLink model={group as ModelGroup} weight={item} />}
       <Figures
         label="Getters"
         class="getters"
@@ -42,8 +48,7 @@ export function TensorView({ item, group }: { item: Item; group: Group }) {
       {item.problem ? (
         <Problem message={`Its values cannot be read: ${item.problem}`} />
       ) : item.elementNum ? (
-        // A result that replaces one of its shape keeps the view, and does not flicker.
-        <Contents item={item} real={real} key={`${item.key} ${item.shape}`} />
+        <Contents item={item} real={real} key={viewKey} />
       ) : (
         <p class="hint">This tensor is empty.</p>
       )}
@@ -52,7 +57,7 @@ export function TensorView({ item, group }: { item: Item; group: Group }) {
 }
 
 function Contents({ item, real }: { item: Item; real: boolean }) {
-  const initial = useQuery<View>(item, "default_view");
+  const initial = useQuery<View>(item, "default_view", !!item.source.isDifference);
   const [chosen, onChange] = useState<View | undefined>(undefined);
   const view = chosen ?? initial.value;
   if (!view) return initial.error ? <Problem message={initial.error} /> : <div aria-busy="true" />;
@@ -81,7 +86,11 @@ function Contents({ item, real }: { item: Item; real: boolean }) {
 }
 
 function QuantParams({ item }: { item: Item }) {
-  const { value = [] } = useQuery<string[][]>(item, "quant_rows");
+  const { value } = useQuery<string[][]>(item, "quant_rows");
+  const rows = useMemo(
+    () => value?.map((row, channel) => [value.length > 1 ? `${channel}` : "all", ...row]) ?? [],
+    [value],
+  );
   return (
     <>
       <h3>Quant params</h3>
@@ -89,7 +98,8 @@ function QuantParams({ item }: { item: Item }) {
         label="Quant params"
         headings={["channel", "scale", "zeroPoint", "numBits", "varCorr", "meanCorr"]}
         widths={[13, 21, 15, 13, 17, 21]}
-        rows={value.map((row, channel) => [value.length > 1 ? `${channel}` : "all", ...row])}
+        minWidth={520}
+        rows={rows}
       />
     </>
   );
