@@ -9,6 +9,12 @@ import { summaryOf } from "./bundling/command.js";
 import { pythonImportsOf, SCRIPT, scriptsUnder } from "./bundling/importers.js";
 import { ASSETS, scriptOf, writeModule, writeTypes } from "./bundling/output.js";
 
+/** Described by its shape, so that it suits any version of Vite. */
+export interface VitePlugin {
+  /** Always "mstensor". */
+  readonly name: string;
+}
+
 /** What the last build of an imported .py file gave. */
 interface Built {
   inputs: string[];
@@ -20,7 +26,7 @@ interface Built {
  * Lets an app import .py files, keeps their types current, and swaps in one that is saved.
  * @example export default { plugins: [mstensor()] }
  */
-export function mstensor(): { readonly name: string } {
+export function mstensor(): VitePlugin {
   let config: ResolvedConfig;
   let server: ViteDevServer | undefined;
   let builder: Promise<Builder> | undefined;
@@ -69,6 +75,13 @@ export function mstensor(): { readonly name: string } {
     await updateTypes(sources.filter((source) => !typed.has(source)));
   }
 
+  /** Anyone who reaches the development server can ask it for a path. */
+  function mayServe(source: string): boolean {
+    const { strict, allow } = config.server.fs;
+    const isInside = (folder: string) => `${source}${sep}`.startsWith(join(resolve(folder), sep));
+    return !strict || typed.has(source) || allow.some(isInside);
+  }
+
   const plugin: Plugin = {
     name: "mstensor",
     // Vite would come upon the package late, in a built module, and reload the page to bundle it.
@@ -85,6 +98,9 @@ export function mstensor(): { readonly name: string } {
       async handler(id) {
         if (!id.endsWith(".py") || !existsSync(id)) return null;
         const source = resolve(id);
+        if (server && !mayServe(source) && !server.moduleGraph.getModuleById(id)?.importers.size) {
+          this.error(`${id} is outside Vite's server.fs.allow, and no script imports it`);
+        }
         const { script, error, inputs } = await build(source);
         if (server) server.watcher.add(inputs.filter(existsSync));
         else for (const input of inputs.filter(existsSync)) this.addWatchFile(input);
@@ -102,6 +118,13 @@ export function mstensor(): { readonly name: string } {
         if (!code.some((text) => text.includes(basename(each.fileName))))
           delete bundle[each.fileName];
       }
+    },
+    async closeBundle() {
+      // A server that restarts gets a new plugin.
+      if (!server) return;
+      const last = builder;
+      builder = undefined;
+      (await last)?.close();
     },
     async hotUpdate({ type, file, modules }) {
       const path = resolve(file);

@@ -1,7 +1,5 @@
-import { checkKeys } from "../describe.js";
-import type { spawnFrom } from "../runtime/spawn.js";
-
-type SpawnOptions = Parameters<typeof spawnFrom>[1];
+import { checkKeys, classOf } from "../describe.js";
+import type { SpawnOptions } from "../runtime/options.js";
 
 /** Those of `spawn`, but for its packages, which the build has settled. */
 export type AppOptions = Omit<SpawnOptions, "packages" | "packageIndex" | "packageBaseUrl">;
@@ -45,5 +43,8 @@ export class Settings {
 
 function isSame(a: unknown, b: unknown): boolean {
   if (typeof a === "function") return typeof b === "function";
-  return a === b || (a !== undefined && JSON.stringify(a) === JSON.stringify(b));
+  if (classOf(a) === "URL") return `${a}` === `${b}`;
+  if (classOf(a) !== "Object" || classOf(b) !== "Object") return a === b;
+  const [these, those] = [a, b] as [Record<string, unknown>, Record<string, unknown>];
+  return Object.keys({ ...these, ...those }).every((key) => isSame(these[key], those[key]));
 }

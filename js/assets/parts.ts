@@ -62,7 +62,10 @@ export class Parts implements Supply {
   }
 
   /** `onBytes` hears of the download, if this call starts it. */
-  get<Name extends PartName>(name: Name, onBytes?: Watch["onBytes"]): Promise<Part<Name>> {
+  get<Name extends PartName>(
+    name: Name,
+    onBytes?: (received: number) => void,
+  ): Promise<Part<Name>> {
     if (!this.#parts.has(name)) {
       const part = this.#fetch(name, onBytes);
       part.catch(() => this.#parts.delete(name));
@@ -108,7 +111,7 @@ export class Parts implements Supply {
     this.held.clear();
   }
 
-  async #fetch(name: PartName, onBytes?: Watch["onBytes"]): Promise<unknown> {
+  async #fetch(name: PartName, onBytes?: (received: number) => void): Promise<unknown> {
     if (name === "linked") {
       const [{ packs }, native] = await Promise.all([this.get("index"), this.get("native")]);
       return compileAll(packs.native, native);

@@ -1,12 +1,11 @@
 """The options of `load` and `spawn`, and assets that are not as they should be."""
 
-import io
 import json
-import zipfile
 
 import pytest
 
 from tests.paths import DIST, ROOT
+from tests.wheels import wheel
 
 WORKS = """const py = await rt.module("import numpy as np\\ndef f(): return np.arange(4).sum()");"""
 HTML = (200, "text/html", b"<!doctype html><title>My app</title>")
@@ -166,21 +165,10 @@ def test_a_pages_own_pyodide(visit, site, has_numpy):
 
 def serve_wheel(site, name, source, *requires, version="1.0"):
     """Puts a wheel on the site, and lists it in the site's package index."""
-    file, info = io.BytesIO(), f"{name}-{version}.dist-info"
-    needs = "".join(f"Requires-Dist: {each}\n" for each in requires)
-    with zipfile.ZipFile(file, "w") as wheel:
-        wheel.writestr(f"{name}.py", source)
-        wheel.writestr(
-            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}"
-        )
-        wheel.writestr(
-            f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        )
-        wheel.writestr(f"{info}/RECORD", "")
-    filename = f"{name}-{version}-py3-none-any.whl"
+    filename, content = wheel(name, version, source, requires)
     files = [{"filename": filename, "url": f"{site.url}/wheels/{filename}", "hashes": {}}]
     listing = json.dumps({"meta": {"api-version": "1.0"}, "name": name, "files": files}).encode()
-    site.answers[f"/wheels/{filename}"] = (200, "application/octet-stream", file.getvalue())
+    site.answers[f"/wheels/{filename}"] = (200, "application/octet-stream", content)
     site.answers[f"/simple/{name}/"] = (200, "application/vnd.pypi.simple.v1+json", listing)
     return f"{site.url}/wheels/{filename}"
 

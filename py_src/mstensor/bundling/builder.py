@@ -75,7 +75,7 @@ class Builder:
         lock, packages = self._dependencies(project)
         libraries = needs.IN_RUNTIME | {name for each in packages for name in each.modules}
         code = LocalModules(project, libraries, self._seen)
-        data = data_files(project, code)
+        data = data_files(project, code, self._computer.log)
         if not project.entry.is_relative_to(folder):
             data = [file for file in data if not file.is_relative_to(folder)]
         self._seen.update(data)

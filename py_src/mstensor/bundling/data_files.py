@@ -3,7 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
 from .folders import files_under, is_private
@@ -20,9 +21,10 @@ _OF_THE_APP = re.compile(
 )
 
 
-def data_files(project: Project, code: LocalModules) -> list[Path]:
+def data_files(project: Project, code: LocalModules, warn: Callable[[str], object]) -> list[Path]:
     """Adds to `code` any module that is among them."""
     found: set[Path] = set()
+    private: set[Path] = set()
     done: set[Path] = set()
     named = _included(project)
     for file in sorted(named):
@@ -32,7 +34,9 @@ def data_files(project: Project, code: LocalModules) -> list[Path]:
         for module in waiting:
             done.add(module.file)
             for file in _files_for(module, project, code):
-                if not _CODE.search(file.name):
+                if any(is_private(Path(name)) for name in _names_below(project.folder, file)):
+                    private.add(file)
+                elif not _CODE.search(file.name):
                     found.add(file)
                 elif file.suffix == ".py" and module.changes_path:
                     code.add(file)
@@ -42,13 +46,15 @@ def data_files(project: Project, code: LocalModules) -> list[Path]:
         if pattern.startswith("!"):
             left_out = set(_matches(pattern[1:], project))
             found, named = found - left_out, named - left_out
+    for file in sorted(private - named):
+        warn(f"warning: {shown(file)} may be private, so it is left out unless `include` names it")
     return sorted((found | named) - code.modules.keys())
 
 
 def working_folder(project: Project, code: LocalModules, files: list[Path]) -> Path:
     """Where the code expects to be run from, to judge by the paths that it spells out."""
     shipped = {*files, *(folder for file in files for folder in file.parents)}
-    texts = {text for module in code.modules.values() for text in _paths_in(module)}
+    texts = {text for module in code.modules.values() for text in module.paths}
     folders = [code.root, project.folder, project.entry.parent]
     return max(folders, key=lambda each: sum(_joined(each, text) in shipped for text in texts))
 
@@ -62,33 +68,23 @@ def _files_for(module: Module, project: Project, code: LocalModules) -> Iterator
         beside = (file for file in folder.iterdir() if file.is_file() and not is_private(file))
         yield from (f for f in beside if f.suffix != ".py" and not _OF_THE_APP.search(f.name))
     top = min(project.folder, code.root, key=lambda each: len(each.parts))
-    for base in {folder, code.root, project.folder}:
-        for path in (_joined(base, text) for text in _paths_in(module)):
-            # A string may equal the name of a folder of the app's by chance.
-            if not path.is_relative_to(top) or folder.is_relative_to(path):
-                continue
-            if any(is_private(Path(part)) for part in path.relative_to(top).parts):
-                continue
-            if os.path.isfile(path):  # noqa: PTH113, since a string may be too long for a path
-                yield path
-            elif os.path.isdir(path) and not _is_web_output(path):  # noqa: PTH112
-                yield from (f for f in files_under(path) if not _OF_THE_APP.search(f.name))
+    for base, text in product({folder, code.root, project.folder}, module.paths):
+        path = _joined(base, text)
+        if not path.is_relative_to(top) or folder.is_relative_to(path):
+            continue
+        if path.is_file():
+            yield path
+        elif text.endswith("/") and not _is_web_output(path):
+            yield from (f for f in files_under(path) if not _OF_THE_APP.search(f.name))
+
+
+def _names_below(folder: Path, file: Path) -> tuple[str, ...]:
+    return file.relative_to(os.path.commonpath([folder, file])).parts
 
 
 def _is_web_output(folder: Path) -> bool:
     """Each build would take along the last one."""
     return folder.name in ("dist", "build", "out") and (folder.parent / "package.json").exists()
-
-
-def _paths_in(module: Module) -> Iterator[str]:
-    """Its strings that may be relative paths; of a pattern, the folder."""
-    for text in module.strings:
-        if len(text) < 200 and text.isprintable() and not text.startswith("/"):
-            path = re.sub(r"[^/]*[*{%].*", "", text)
-            yield from [path] if path.strip("./") else []
-            # What an f-string such as f"data/part-{n}.csv" starts with.
-            folder, _, last = path.rpartition("/")
-            yield from [folder] if folder.strip("./") and "." not in last else []
 
 
 def _joined(folder: Path, text: str) -> Path:

@@ -7,7 +7,8 @@ from pathlib import Path
 ASSETS = "mstensor-assets"
 _NOT_DATA_FOLDERS = {"node_modules", "__pycache__", "tests", ASSETS}
 _PRIVATE = re.compile(
-    r"^\.|^id_(rsa|dsa|ecdsa|ed25519)|secret|credential|password|service.?account|api.?key"
+    r"^\.|^id_(rsa|dsa|ecdsa|ed25519)|service.?account"
+    r"|(secret|credential|password|api.?key)s?(?![a-z])"
     r"|^(auth|token)\.|\.(env|pem|key|p12|pfx|jks|keystore|tfstate|tfvars)(\.|$)",
     re.IGNORECASE,
 )

@@ -34,13 +34,17 @@ def locked(project: Project, releases: Releases, computer: Computer) -> Lock:
         if owner_of(path) != project.declared_in.name:
             raise BuildError(f"{shown(path)} was not written for {shown(project.declared_in)}")
         lock, noted = _read(path)
-        if inputs.items() <= noted.items():
+        if inputs.items() <= noted.items() and not any(map(_has_been_rebuilt, lock.releases)):
             return lock
     # Scripts in one folder are likely to share a worker, which has one version of each package.
     others = [path] if path.exists() else filter(owner_of, project.folder.glob("pylock*.toml"))
     pins = [release for other in others for release in _read(other)[0].releases]
     computer.log(f"resolving the dependencies of {shown(project.declared_in)}")
     chosen = resolve(project, releases, pins, computer)
+    for each in (each for each in chosen if each.origin == "index"):
+        newest = releases.newest_compiled(each.name)
+        if newest and newest > releases.on_index(each.name)[0].version:
+            computer.log(f"warning: {each} is used, since {newest} has no build for browsers")
     archives = releases.archives(each for each in chosen if each.origin != "runtime")
     hashed = [replace(each, sha256=sha256_of(content)) for each, content in archives.items()]
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -55,6 +59,13 @@ def locked(project: Project, releases: Releases, computer: Computer) -> Lock:
     write_whole(path, tomli_w.dumps(table).encode())
     computer.log(f"wrote {shown(path)}; commit it")
     return _read(path)[0]
+
+
+def _has_been_rebuilt(release: Release) -> bool:
+    """A wheel of the user's own changes under the same name."""
+    if release.origin != "direct" or not release.url.startswith("file:"):
+        return False
+    return sha256_of(Path(unquote(urlsplit(release.url).path)).read_bytes()) != release.sha256
 
 
 def _inputs(project: Project) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .folders import files_under
+from .path_literals import paths_in
 from .project import BuildError, Project, shown
 
 _COMPUTED_IMPORTS = {"import_module", "__import__", "iter_modules", "walk_packages", "runpy"}
@@ -33,8 +34,8 @@ class Module:
     source: bytes
     imports: list[Import] = field(default_factory=list)
     strings: set[str] = field(default_factory=set)
+    paths: set[str] = field(default_factory=set)
     identifiers: set[str] = field(default_factory=set)
-    """Those that follow a dot, or are imported from somewhere, or are called."""
 
     @property
     def is_package(self) -> bool:
@@ -148,7 +149,9 @@ def _read(name: str, file: Path) -> Module:
         line, fault = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
         raise BuildError(f"{shown(file)}:{line}: not valid Python: {fault}") from None
     package = name if module.is_package else name.rpartition(".")[0]
-    for node, is_optional, is_deferred in _walk(tree):
+    nodes = list(_walk(tree))
+    module.paths = paths_in([node for node, _, _ in nodes])
+    for node, is_optional, is_deferred in nodes:
         names = []
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
