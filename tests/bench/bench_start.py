@@ -1,5 +1,6 @@
 """Time and bytes to the first NumPy result, beside stock Pyodide with the same NumPy wheel."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -97,7 +98,11 @@ def serve_pydantic(site):
         name = wheel.name.partition("-")[0].replace("_", "-")
         link = f'<a href="{site.url}/build/pydantic/{wheel.name}">{wheel.name}</a>'
         site.answers[f"/simple/{name}/"] = (200, "text/html", link.encode())
-    return {"packages": ["pydantic"], "packageIndex": f"{site.url}/simple"}
+    # With none of Pyodide's own builds on offer, they all come from that index.
+    lock = json.loads((ROOT / "node_modules" / "pyodide" / "pyodide-lock.json").read_text())
+    none = json.dumps(lock | {"packages": {}}).encode()
+    site.answers["/none/pyodide-lock.json"] = (200, "application/json", none)
+    return {"packages": ["pydantic"], "packageIndex": "/simple", "packageBaseUrl": "/none"}
 
 
 def rows():
