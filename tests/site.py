@@ -34,6 +34,7 @@ class Site:
         self.headers = dict(headers or {})
         self.answers = {}
         self.requests = []
+        self.logins = set()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -83,6 +84,7 @@ class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         site, path = self.server.site, urlsplit(self.path).path
         site.requests.append(path)
+        site.logins.add(self.headers["Authorization"])
         answer = next((answer for part, answer in site.answers.items() if part in path), None)
         if answer is None and path == "/" and "/" not in site.mounts:
             answer = (200, "text/html", BLANK)

@@ -1,1 +1,3 @@
-export default { base: "./" };
+import { mstensor } from "mstensor/vite";
+
+export default { base: "./", plugins: [mstensor()] };

@@ -10,7 +10,7 @@ from .preprocess import find_boxes, model_input, separate_ink, to_grey
 
 __all__ = ["read_digits"]
 
-session = onnxruntime.InferenceSession(Path(__file__).parent.parent / "public" / "digits.onnx")
+session = onnxruntime.InferenceSession(Path(__file__).with_name("digits.onnx"))
 
 
 def read_digits(photo: np.ndarray) -> list[Reading]:

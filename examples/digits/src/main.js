@@ -1,4 +1,4 @@
-import { createReader } from "./reader.js";
+import reader, { start } from "../digit_reader/__init__.py";
 
 const [main, input, status, canvas, code] = [
   "main",
@@ -7,7 +7,11 @@ const [main, input, status, canvas, code] = [
   "canvas",
   "code",
 ].map((selector) => document.querySelector(selector));
-const reader = createReader();
+const starting = start({
+  onProgress({ loaded, total }) {
+    status.textContent = `Starting Python… ${Math.floor((100 * loaded) / total)}%`;
+  },
+});
 
 async function draw(photo, digits) {
   const bitmap = await createImageBitmap(photo);
@@ -22,7 +26,9 @@ async function draw(photo, digits) {
 async function show(photo) {
   main.ariaBusy = input.disabled = true;
   try {
-    const digits = await (await reader)(photo);
+    const worker = await starting;
+    const pixels = await worker.fromImage(photo, { format: "NHWC", dtype: "uint8" });
+    const digits = await reader.read_digits(pixels);
     await draw(photo, digits);
     status.textContent = digits.map(({ digit }) => digit).join("") || "No digits found.";
     code.textContent = JSON.stringify(digits, null, 2);

@@ -8,13 +8,14 @@ from tests.paths import ROOT
 from tests.ports import free_port, wait_until_listening
 
 NODE_BIN = ROOT / "node_modules" / ".bin"
+CACHE = ROOT / "build" / "cache"
 # What `make test` and a developer's shell would otherwise pass down.
 _INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV")
 
 
 def _environment():
     own = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    return own | {"NEXT_TELEMETRY_DISABLED": "1"}
+    return own | {"NEXT_TELEMETRY_DISABLED": "1", "XDG_CACHE_HOME": str(CACHE)}
 
 
 def run(*command, cwd, input=None, **variables):

@@ -20,17 +20,17 @@ def project(tarball, tmp_path_factory):
     shutil.copytree(HERE / "frameworks", folder, dirs_exist_ok=True)
     for name in ("job.js", "page.js"):
         shutil.copy(HERE / "app" / name, folder)
-    guide.write_files(folder, "use-python.js", "mean.jsx", "public/stats.py", "app/stats/page.jsx")
+    guide.write_files(folder, "stats.py", "median.jsx")
     npm_install(tarball, folder)
+    run("sh", "-ec", guide.commands("mstensor build"), cwd=folder)
     yield folder
     shutil.rmtree(folder)
 
 
-def check_mean(page, url):
+def check_median(page, url):
     tab = Tab(page, url)
-    expect(page.locator("output")).not_to_have_text("Starting Python", timeout=120_000)
-    assert page.locator("output").text_content() == "The mean is 3"
-    return tab
+    expect(page.locator("output")).to_have_text("The median is 2", timeout=120_000)
+    tab.check_console()
 
 
 @pytest.mark.parametrize("bundler", ["turbopack", "webpack"])
@@ -39,19 +39,10 @@ def test_next_in_production(project, bundler, page):
     run(program, "build", f"--{bundler}", cwd=project)
     with server(program, "start", "--hostname=127.0.0.1", cwd=project) as url:
         check_page(page, f"{url}job")
-        check_mean(page, url).check_console()
-        tab = Tab(page, f"{url}stats")
-        # Until React has taken the page over, a click does nothing.
-        page.wait_for_function("Object.keys(document.querySelector('button')).length")
-        page.get_by_text("Compute").click()
-        expect(page.get_by_role("button")).to_have_text("The median is 2", timeout=120_000)
-        tab.check_console()
+        check_median(page, url)
 
 
-def test_strict_mode_mounts_twice_and_ends_no_other_runtime(project, page):
+def test_strict_mode_mounts_twice(project, page):
     with vite_dev_server(project) as url:
-        tab = check_mean(page, url)
+        check_median(page, url)
         assert page.evaluate("mounts") == 2
-        page.evaluate("root.unmount()")
-        assert page.evaluate("async () => (await shared.module('def f(): return 1')).f()") == 1
-        tab.check_console()

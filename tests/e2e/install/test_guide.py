@@ -13,8 +13,11 @@ from tests.e2e.install import guide
 from tests.e2e.install.commands import NODE_BIN, run, vite_dev_server
 from tests.e2e.tab import Tab
 from tests.paths import ROOT
+from tests.site import Site
 
-RECIPES = ["in-worker.ts", "with-package.ts"]
+RENAMED = """
+from helper import THRESHOLD
+def find_edges(grey) -> object: return renamed(grey, THRESHOLD)"""
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +27,7 @@ def project(app, tmp_path_factory):
     for name in ("vite", ".bin/tsc"):
         (folder / "node_modules" / name).symlink_to(ROOT / "node_modules" / name)
     run("npm", "init", "--yes", cwd=folder)
-    guide.write_files(folder, "pipeline.py", "index.html", "main.ts", *RECIPES)
-    (folder / "my_package").mkdir()
-    (folder / "my_package" / "__init__.py").write_text("from .parts import answer")
-    (folder / "my_package" / "parts.py").write_text("def answer(): return 42")
-    # A page tells Vite what the recipes import. Finding that out later would make it reload.
-    scripts = [f'<script type="module" src="{name}"></script>' for name in RECIPES]
-    (folder / "recipes.html").write_text("".join(scripts))
+    guide.write_files(folder, "vite.config.mts", "pipeline.py", "index.html", "main.ts")
     return folder
 
 
@@ -41,13 +38,16 @@ def shell(commands, folder):
     return run("sh", "-ec", script, cwd=folder, PATH=path, PYTHONPATH=str(ROOT / "py_src"))
 
 
-def test_the_types_accept_the_page_and_catch_a_slip(project):
-    shell(guide.commands("mstensor types") + guide.commands("tsc"), project)
-    run(NODE_BIN / "tsc", "--noEmit", *RECIPES, cwd=project)
-    slip = (project / "main.ts").read_text().replace("find_edges(", "find_edge(")
-    (project / "slip.ts").write_text(slip)
-    with pytest.raises(AssertionError, match="'find_edge' does not exist"):
-        run(NODE_BIN / "tsc", "--noEmit", "slip.ts", cwd=project)
+def test_the_readmes_example(project, page):
+    folder = project / "readme"
+    guide.write_files(folder, "pipeline.py", "main.ts", page=ROOT / "README.md")
+    guide.write_files(folder, "vite.config.mts", "index.html")
+    run(NODE_BIN / "vite", "build", cwd=folder)
+    with Site({"/": folder / "dist"}) as site:
+        logged = page.expect_console_message(lambda each: each.type == "log", timeout=120_000)
+        with logged as message:
+            page.goto(site.url)
+    assert message.value.text == "0.5,0.5"
 
 
 def test_the_example_of_the_page_on_types(project):
@@ -81,16 +81,28 @@ def test_the_page_finds_the_desktops_edges_and_reloads_its_python(project, page)
 
     (project / "favicon.ico").touch()
     with vite_dev_server(project) as url:
+        # The types are there before any page has asked for the module.
+        shell(guide.commands("tsc"), project)
         tab = Tab(page, url)
-        page.locator("input:enabled").set_input_files(photo, timeout=120_000)
+        page.locator("input").set_input_files(photo)
         first = check_shown(0.05)
         # A reload of the whole page would lose the photo.
         pipeline.write_text(source.replace("= 0.05", "= 0.01"))
-        second = check_shown(0.01)
-        assert second > first + 0.05
-
-        in_worker = """async () => (await import("/in-worker.ts"))
-            .edgeShare(document.querySelector("input").files[0])"""
-        assert page.evaluate(in_worker) == pytest.approx(second, abs=1e-3)
-        assert page.evaluate("async () => (await import('/with-package.ts')).py.answer()") == 42
+        assert check_shown(0.01) > first + 0.05
         tab.check_console()
+
+        tab.expect_errors("500|Failed to reload|not valid Python")
+        pipeline.write_text(f"{source}\ndef broken(")
+        expect(page.locator("vite-error-overlay")).to_contain_text(
+            "not valid Python", timeout=60_000
+        )
+        # The module that the next save imports does not exist until after it.
+        pipeline.write_text(source.replace("def find_edges", "def renamed") + RENAMED)
+        (project / "helper.py").write_text("THRESHOLD = 0.1")
+        check_shown(0.1)
+        (project / "helper.py").write_text("THRESHOLD = 0.02")
+        check_shown(0.02)
+        tab.check_console()
+    with pytest.raises(AssertionError, match="'share' does not exist on type"):
+        run(NODE_BIN / "tsc", "--noEmit", "main.ts", cwd=project)
+    pipeline.write_text(source)

@@ -1,7 +1,6 @@
-import { load } from "mstensor";
 import { StrictMode, useEffect } from "react";
 import { createRoot } from "react-dom/client";
-import Mean from "./mean.jsx";
+import Median from "./median.jsx";
 
 globalThis.mounts = 0;
 
@@ -9,13 +8,10 @@ function App() {
   useEffect(() => {
     globalThis.mounts++;
   }, []);
-  return <Mean />;
+  return <Median />;
 }
 
-// Some other library's, which no cleanup may end.
-globalThis.shared = await load();
-globalThis.root = createRoot(document.querySelector("main"));
-globalThis.root.render(
+createRoot(document.querySelector("main")).render(
   <StrictMode>
     <App />
   </StrictMode>,

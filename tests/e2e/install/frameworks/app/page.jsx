@@ -1,1 +1,1 @@
-export { default } from "../mean.jsx";
+export { default } from "../median.jsx";

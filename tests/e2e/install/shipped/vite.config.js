@@ -1,0 +1,3 @@
+import { mstensor } from "mstensor/vite";
+
+export default { plugins: [mstensor()] };
