@@ -7,13 +7,10 @@ export async function inPieces<Result>(
   bytes: Uint8Array,
   take: (piece: Uint8Array, offset: number) => Promise<Result>,
 ): Promise<Result[]> {
-  const results: Result[] = [];
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES * PIECES_A_TURN) {
-    const turn: Promise<Result>[] = [];
-    for (let at = start; at < bytes.length && turn.length < PIECES_A_TURN; at += PIECE_BYTES) {
-      turn.push(take(bytes.subarray(at, at + PIECE_BYTES), at));
-    }
-    results.push(...(await Promise.all(turn)));
+  const results: Promise<Result>[] = [];
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+    results.push(take(bytes.subarray(at, at + PIECE_BYTES), at));
+    if (results.length % PIECES_A_TURN === 0) await Promise.all(results.slice(-PIECES_A_TURN));
   }
-  return results;
+  return Promise.all(results);
 }

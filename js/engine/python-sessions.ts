@@ -1,9 +1,12 @@
 // The JavaScript side of py_src/mstensor/bridge/onnxruntime/. Descriptions cross as JSON, and
 // bytes go straight from one heap to the other.
-import type { DataType } from "../tensor/dtypes.js";
 import { type OrtModule, Scope } from "./ort-private/module.js";
-import { type SessionOptions, SyncSession } from "./ort-private/session.js";
-import type { Value } from "./types.js";
+import {
+  type OnnxTensor,
+  type SessionOptions,
+  SyncSession,
+  type Wanted,
+} from "./ort-private/session.js";
 
 type Span = [address: number, size: number];
 
@@ -14,9 +17,9 @@ interface Opening {
 }
 
 interface Request {
-  inputs: [dtype: DataType, shape: number[], size: number][];
-  wanted: number[];
-  names: string[] | null;
+  inputs: [type: number, shape: number[], sizeOrStrings: number | string[]][];
+  wanted: Wanted[];
+  names?: string[];
   /** The last reply to this request. Python has made room for such outputs. */
   expected?: string;
 }
@@ -33,7 +36,7 @@ export class PythonSessions {
   readonly #sessions = new Map<number, SyncSession>();
   /** Holds the last run's outputs until Python has made room for them. */
   readonly #scope: Scope;
-  #outputs: Value[] = [];
+  #outputs: OnnxTensor[] = [];
   #opened = 0;
 
   constructor(ort: OrtModule, heap: () => Uint8Array) {
@@ -46,36 +49,41 @@ export class PythonSessions {
   open(text: string): string {
     const { onnx, files, options }: Opening = JSON.parse(text);
     return this.#reply(() => {
-      const graph = {
+      const model = {
         onnx: this.#view(...onnx),
         files: files.map(([name, span]) => [name, this.#view(...span)] as const),
       };
-      const session = new SyncSession(this.#ort, graph, options);
+      const session = new SyncSession(this.#ort, model, options);
       this.#sessions.set(++this.#opened, session);
       return [this.#opened, session.inputs, session.outputs];
     });
   }
 
   /**
-   * Replies with each output's dtype and shape, and `collect` then gives the bytes. If they are as
-   * expected, there is no reply, and the bytes go to the addresses that follow the inputs'.
+   * Replies with each output's type, shape and any strings; `collect` then gives the bytes. If all
+   * is as expected, there is no reply, and the bytes go to the addresses that follow the inputs'.
    */
   run(id: number, text: string, ...addresses: number[]): string | undefined {
     const { inputs, wanted, names, expected }: Request = JSON.parse(text);
     const reply = this.#reply(() => {
-      const values = inputs.map(([dtype, shape, size], index) => {
-        return { dtype, shape, bytes: this.#view(addresses[index] as number, size) };
+      const values = inputs.map(([type, shape, size], index) => {
+        const data = Array.isArray(size) ? size : this.#view(addresses[index] as number, size);
+        return { type, shape, data };
       });
       const session = this.#sessions.get(id) as SyncSession;
-      this.#outputs = session.run(this.#scope, values, wanted, names ?? undefined);
-      return this.#outputs.map(({ dtype, shape }) => [dtype, shape]);
+      this.#outputs = session.run(this.#scope, values, wanted, names);
+      return this.#outputs.map(({ type, shape, data }) => [
+        type,
+        shape,
+        Array.isArray(data) && data,
+      ]);
     });
     return reply === expected ? void this.collect(...addresses.slice(inputs.length)) : reply;
   }
 
   collect(...addresses: number[]): void {
-    for (const [index, { bytes }] of this.#outputs.entries()) {
-      this.#heap().set(bytes, addresses[index]);
+    for (const [index, { data }] of this.#outputs.entries()) {
+      if (ArrayBuffer.isView(data)) this.#heap().set(data, addresses[index]);
     }
     this.#scope.close();
   }

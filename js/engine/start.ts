@@ -1,8 +1,6 @@
 // Fetches and starts the package's own engine. Each step is done once, or again if it failed.
 import { downloadWasm, importScript } from "../assets/download.js";
 import type { Asset, Manifest } from "../assets/locate.js";
-import type { OrtModule } from "./ort-private/module.js";
-import type { PythonSessions } from "./python-sessions.js";
 import type * as Script from "./script.js";
 import type { Engine } from "./types.js";
 
@@ -30,10 +28,10 @@ export function fetchEngine<Form>(
   );
 }
 
-function instance(files: EngineFiles, threads: number): Promise<[typeof Script, OrtModule]> {
+function instance(files: EngineFiles, threads: number) {
   return once(`${threads} ${files.engine.url}`, async () => {
     const [script, binary] = await fetchEngine(files, "module", importScript<typeof Script>);
-    return [script, await script.instantiate(binary, threads)];
+    return [script, await script.instantiate(binary, threads)] as const;
   });
 }
 
@@ -43,10 +41,10 @@ export async function engineOnThisThread(files: EngineFiles, threads: number): P
 }
 
 /** For `import onnxruntime`. `heap` gives Python's memory. */
-export async function engineForPython(
-  files: EngineFiles,
-  heap: () => Uint8Array,
-): Promise<PythonSessions> {
+export async function engineForPython(files: EngineFiles, heap: () => Uint8Array): Promise<object> {
+  if (!files.engine) {
+    throw new Error("this app was built without ONNX Runtime, since none of its code imports it");
+  }
   const [script, ort] = await instance(files, 1);
   return new script.PythonSessions(ort, heap);
 }

@@ -1,22 +1,11 @@
-// What the engine's worker offers its page, through Comlink.
+// What the engine's worker and its page share.
 import { transfer } from "comlink";
 import type { Value } from "./types.js";
 
 export const WORKER_NAME = "mstensor-engine";
 
-export interface EngineWorker {
-  start(binary: WebAssembly.Module, threads: number): Promise<void>;
-  /** Part of a file, for the next `open`. */
-  receive(name: string, size: number, offset: number, piece: Uint8Array): Promise<void>;
-  open(session: number, onnx: Uint8Array): Promise<void>;
-  run(session: number, inputs: readonly Value[]): Promise<Value[]>;
-  release(session: number): Promise<void>;
-}
-
 /** Marks the values' buffers to be moved, not copied. */
-export function movedValues<Values extends readonly Value[]>(values: Values): Values {
-  return transfer(
-    values,
-    values.map(({ bytes }) => bytes.buffer as ArrayBuffer),
-  );
+export function moved<Values extends readonly Value[]>(values: Values): Values {
+  const buffers = values.map(({ bytes }) => bytes.buffer as ArrayBuffer);
+  return transfer(values, buffers);
 }

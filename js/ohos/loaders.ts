@@ -1,4 +1,4 @@
-import { hostFor } from "../engine/hosts.js";
+import { hostFor } from "../models/hosts.js";
 import type { Bytes } from "../tensor/bytes.js";
 import { type Context, checkContext } from "./context.js";
 import { answer, Code, coded } from "./faults.js";

@@ -1,5 +1,5 @@
 import { checkKeys, classOf, describe } from "../describe.js";
-import type { HostOptions } from "../engine/options.js";
+import type { HostOptions } from "../models/types.js";
 import type { Bytes } from "../tensor/bytes.js";
 
 /** What `configure` takes. */

@@ -1,11 +1,17 @@
 // The C functions under onnxruntime-web, which return at once where its own API gives promises.
-// They are no public interface: its lib/wasm/wasm-types.ts lists them.
+// They are no public interface. Its lib/wasm/wasm-types.ts names their arguments.
+import { DISPOSE } from "../../disposal.js";
 
 type Pointer = number;
-/** 0 for success. */
-type Status = number;
+/** Gives an address, which is 0 for a fault, or else a status, which is 0 for success. */
+type CFunction = (...args: (number | boolean)[]) => number;
+type CName =
+  | `${"Create" | "Release"}${"Session" | "SessionOptions" | "Tensor"}`
+  | `Get${"InputOutputCount" | "InputOutputMetadata" | "LastError" | "TensorData"}`
+  | `Add${"FreeDimensionOverride" | "SessionConfigEntry"}`
+  | ("Init" | "Run" | "Free");
 
-export interface OrtModule {
+export interface OrtModule extends Record<`_Ort${CName}`, CFunction> {
   readonly HEAPU8: Uint8Array;
   _malloc(size: number): Pointer;
   _free(address: Pointer): void;
@@ -14,60 +20,13 @@ export interface OrtModule {
   UTF8ToString(address: Pointer): string;
   mountExternalData(name: string, bytes: Uint8Array): void;
   unmountExternalData(): void;
-  _OrtInit(threads: number, logLevel: number): Status;
-  _OrtGetLastError(code: Pointer, message: Pointer): Status;
-  _OrtFree(address: Pointer): Status;
-  _OrtCreateSessionOptions(
-    optimisation: number,
-    arena: boolean,
-    memoryPattern: boolean,
-    executionMode: number,
-    profiling: boolean,
-    profilePrefix: Pointer,
-    logId: Pointer,
-    logLevel: number,
-    verbosity: number,
-    optimisedPath: Pointer,
-  ): Pointer;
-  _OrtAddFreeDimensionOverride(options: Pointer, name: Pointer, length: number): Status;
-  _OrtAddSessionConfigEntry(options: Pointer, key: Pointer, value: Pointer): Status;
-  _OrtReleaseSessionOptions(options: Pointer): Status;
-  _OrtCreateSession(model: Pointer, size: number, options: Pointer): Pointer;
-  _OrtReleaseSession(session: Pointer): Status;
-  _OrtGetInputOutputCount(session: Pointer, inputs: Pointer, outputs: Pointer): Status;
-  _OrtGetInputOutputMetadata(session: Pointer, index: number, name: Pointer, to: Pointer): Status;
-  _OrtCreateTensor(
-    type: number,
-    data: Pointer,
-    size: number,
-    shape: Pointer,
-    rank: number,
-    location: number,
-  ): Pointer;
-  _OrtGetTensorData(
-    tensor: Pointer,
-    type: Pointer,
-    data: Pointer,
-    shape: Pointer,
-    rank: Pointer,
-  ): Status;
-  _OrtReleaseTensor(tensor: Pointer): Status;
-  _OrtRun(
-    session: Pointer,
-    inputNames: Pointer,
-    inputs: Pointer,
-    inputCount: number,
-    outputNames: Pointer,
-    outputCount: number,
-    outputs: Pointer,
-    options: Pointer,
-  ): Status;
 }
 
 /** Faults come back as exceptions, which the engine would print too. */
 export const LOG_ONLY_FATAL = 4;
 
 const ENCODER = new TextEncoder();
+const DECODER = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** One piece of work in the engine's memory. Closing it frees all that the work took. */
 export class Scope {
@@ -84,6 +43,10 @@ export class Scope {
 
   close(): void {
     while (this.#cleanUps.length) this.#cleanUps.pop()?.();
+  }
+
+  [DISPOSE](): void {
+    this.close();
   }
 
   /** Throws the engine's last error, with its status as `code`, unless the call succeeded. */
@@ -115,6 +78,14 @@ export class Scope {
     const words: number[] = [];
     while (words.length < count) words.push(this.#ort.getValue(address + 4 * words.length, "*"));
     return words;
+  }
+
+  /** Strings that lie one after another, by the list of their addresses. The last ends at a NUL. */
+  texts(address: Pointer, count: number): string[] {
+    const heap = this.#heap();
+    return this.words(address, count).map((start, index, starts) =>
+      DECODER.decode(heap.slice(start, starts[index + 1] ?? heap.indexOf(0, start))),
+    );
   }
 
   /** A view, valid until the scope closes. */

@@ -1,16 +1,7 @@
 import createModule from "onnxruntime-web/ort-wasm-simd-threaded.mjs";
-import { type DataTypeName, elementType } from "../../tensor/dtypes.js";
-import type { Graph, Value } from "../types.js";
+import type { OnnxModel } from "../types.js";
 import { LOG_ONLY_FATAL, type OrtModule, Scope } from "./module.js";
 
-// biome-ignore format: a table
-const ONNX_TYPES: Record<DataTypeName, number> = {
-  float32: 1, uint8: 2, int8: 3, uint16: 4, int16: 5, int32: 6, int64: 7, bool: 9, float16: 10,
-  float64: 11, uint32: 12, uint64: 13,
-};
-const BY_ONNX_TYPE = new Map(
-  Object.entries(ONNX_TYPES).map(([name, number]) => [number, elementType(name)]),
-);
 const OPTIMISE_ALL = 99;
 const ON_CPU = 1;
 const THREAD_PATIENCE_MS = 10_000;
@@ -29,6 +20,15 @@ export interface OnnxPort {
   /** A dynamic axis is its name, or null. */
   readonly shape: readonly (number | string | null)[];
 }
+
+export interface OnnxTensor {
+  readonly type: number;
+  readonly shape: readonly number[];
+  readonly data: Uint8Array | readonly string[];
+}
+
+/** An output's position, and the size of its elements. */
+export type Wanted = readonly [index: number, itemSize: number | "strings"];
 
 /** An instance of the engine, with a memory of its own, and with threads if they can be had. */
 export async function instantiate(binary: WebAssembly.Module, threads: number): Promise<OrtModule> {
@@ -65,12 +65,12 @@ export class SyncSession {
   /** The addresses of the inputs' names, and then of the outputs'. */
   readonly #names: number[] = [];
 
-  constructor(ort: OrtModule, graph: Graph, options: SessionOptions = {}) {
+  constructor(ort: OrtModule, model: OnnxModel, options: SessionOptions = {}) {
     this.#ort = ort;
     this.#life = new Scope(ort);
-    const scope = new Scope(ort);
+    using scope = new Scope(ort);
     try {
-      this.#handle = this.#create(scope, graph, options);
+      this.#handle = this.#create(scope, model, options);
       const counts = scope.putWords([0, 0]);
       scope.check(!ort._OrtGetInputOutputCount(this.#handle, counts, counts + 4));
       const [inputs, outputs] = scope.words(counts, 2) as [number, number];
@@ -80,25 +80,23 @@ export class SyncSession {
     } catch (error) {
       this.release();
       throw error;
-    } finally {
-      scope.close();
     }
   }
 
   /**
-   * Gives the outputs at the positions `wanted`, as views that are valid until `scope` closes.
+   * Gives the `wanted` outputs, as views that are valid until `scope` closes.
    * `names` says which inputs these are; by default, the graph's in order.
    */
   run(
     scope: Scope,
-    inputs: readonly Value[],
-    wanted: readonly number[],
+    inputs: readonly OnnxTensor[],
+    wanted: readonly Wanted[],
     names?: string[],
-  ): Value[] {
+  ): OnnxTensor[] {
     const ort = this.#ort;
     const inputNames =
       names?.map((name) => scope.putText(name)) ?? this.#names.slice(0, inputs.length);
-    const outputNames = wanted.map((index) => this.#names[this.inputs.length + index] as number);
+    const outputNames = wanted.map(([index]) => this.#names[this.inputs.length + index] as number);
     const given = scope.putWords(inputs.map((value) => this.#write(scope, value)));
     const results = scope.putWords(wanted.map(() => 0));
     const status = ort._OrtRun(
@@ -114,17 +112,17 @@ export class SyncSession {
     const tensors = scope.words(results, wanted.length);
     for (const tensor of tensors) scope.defer(() => ort._OrtReleaseTensor(tensor));
     scope.check(!status);
-    return tensors.map((tensor) => this.#read(scope, tensor));
+    return wanted.map(([, itemSize], at) => this.#read(scope, tensors[at] as number, itemSize));
   }
 
   release(): void {
     this.#life.close();
   }
 
-  #create(scope: Scope, { onnx, files }: Graph, settings: SessionOptions): number {
+  #create(scope: Scope, { onnx, files }: OnnxModel, settings: SessionOptions): number {
     const ort = this.#ort;
     const { optimisation = OPTIMISE_ALL, axes = {}, config = {} } = settings;
-    // biome-ignore format: the rest are onnxruntime-web's defaults
+    // biome-ignore format: no arena, memory pattern or profiling, as onnxruntime-web has it
     const options =
       ort._OrtCreateSessionOptions(optimisation, false, false, 0, false, 0, 0, LOG_ONLY_FATAL, 0, 0);
     scope.check(options);
@@ -161,24 +159,28 @@ export class SyncSession {
     return { name: ort.UTF8ToString(name), type, shape };
   }
 
-  #write(scope: Scope, { dtype, shape, bytes }: Value): number {
-    const type = ONNX_TYPES[elementType(dtype).name];
-    const [data, axes] = [scope.putBytes(bytes), scope.putWords(shape)];
-    const tensor = this.#ort._OrtCreateTensor(type, data, bytes.length, axes, shape.length, ON_CPU);
+  #write(scope: Scope, { type, shape, data }: OnnxTensor): number {
+    const [address, size] = ArrayBuffer.isView(data)
+      ? [scope.putBytes(data), data.length]
+      : [scope.putWords(data.map((text) => scope.putText(text))), 4 * data.length];
+    const axes = scope.putWords(shape);
+    const tensor = this.#ort._OrtCreateTensor(type, address, size, axes, shape.length, ON_CPU);
     scope.check(tensor);
     scope.defer(() => this.#ort._OrtReleaseTensor(tensor));
     return tensor;
   }
 
-  #read(scope: Scope, tensor: number): Value {
+  #read(scope: Scope, tensor: number, itemSize: Wanted[1]): OnnxTensor {
     const reply = scope.putWords([0, 0, 0, 0]);
     scope.check(!this.#ort._OrtGetTensorData(tensor, reply, reply + 4, reply + 8, reply + 12));
-    const [number, data, axes, rank] = scope.words(reply, 4) as [number, number, number, number];
+    const [type, address, axes, rank] = scope.words(reply, 4) as [number, number, number, number];
     const shape = scope.words(axes, rank);
     this.#ort._OrtFree(axes);
-    const type = BY_ONNX_TYPE.get(number);
-    if (!type) throw new Error(`an output of ONNX type ${number} is not supported`);
-    const size = shape.reduce((product, length) => product * length, type.itemSize);
-    return { dtype: type.dtype, shape, bytes: scope.bytes(data, size) };
+    const count = shape.reduce((product, length) => product * length, 1);
+    if (itemSize !== "strings")
+      return { type, shape, data: scope.bytes(address, count * itemSize) };
+    // The engine has made a copy of them for us.
+    scope.defer(() => this.#ort._OrtFree(address));
+    return { type, shape, data: scope.texts(address, count) };
   }
 }

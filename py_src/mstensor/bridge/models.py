@@ -1,82 +1,49 @@
-"""The services behind the model host; js/engine/translator.ts is the other side."""
+"""The services behind the model host; js/models/translator.ts is the other side."""
 
 from collections.abc import Sequence
-from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 
 from ..dtypes import Array, DataType
 from ..formats.ms import ModelFile, TensorEntry
 from ..tensor import Tensor
-from ..translate.engine import ResizeRules, can_resize, fixed_axes, resize_rules, translate
+from ..translate.engine import translate
 from ..translate.external import ExternalData
 from ..translate.lowering import Decoded
 
-Shapes = Sequence[Sequence[int]]
+# Decoding weights is most of the work for a new shape, so the last files that needed it are kept.
+_FILES_KEPT = 2
+_kept: dict[str, tuple[Array, Decoded]] = {}
+_pieces: list[Array] = []
 
 
-class _Held(NamedTuple):
-    file: Array
-    model: ModelFile
-    decoded: Decoded
+def begin(key: str) -> bool:
+    """Whether the file is kept. If not, `receive` must be given it before `plan`."""
+    _pieces.clear()
+    return key in _kept
 
 
-# Apart from the user's handles, so that `stats` counts only what the user can free.
-_held: dict[int, _Held] = {}
-_numbers = count(1)
-_received = bytearray()
+def receive(piece: Array) -> None:
+    _pieces.append(piece)
 
 
-def ready() -> None:
-    """Calling this imports the translator."""
-
-
-def hold(file: Array) -> int:
-    """Open a file, and keep it under the number returned until `release`."""
-    number = next(_numbers)
-    _held[number] = _Held(file, ModelFile(file.data), {})
-    return number
-
-
-def receive(piece: Array, offset: int) -> None:
-    """Take the next part of a file that comes from another thread."""
-    _received[offset:] = piece.data
-
-
-def hold_received() -> int:
-    file = np.array(_received, np.uint8)
-    _received.clear()
-    return hold(file)
-
-
-def release(number: int) -> None:
-    del _held[number]
-
-
-def plan(number: int, shapes: Shapes | None = None) -> dict[str, object]:
+def plan(key: str, shapes: Sequence[Sequence[int]] | None) -> dict[str, object]:
     """For the file's own input shapes, or for these."""
-    file, model, decoded = _held[number]
-    external = ExternalData(file)
+    file, decoded = _kept.pop(key) if key in _kept else (_received(), {})
+    model, external = ModelFile(file.data), ExternalData(file)
     translation = translate(model, shapes, external, decoded)
-    return {
-        **vars(translation),
-        # JavaScript has the file already. Tensors cross without a copy.
-        "weights": [Tensor(each) for each in external.files[1:]],
-        "decodes": any(map(_needs_decoding, model.tensors)),
-        # Without other inputs than images, they need no walk of the graph.
-        "rules": None if fixed_axes(model)[1] else resize_rules(model),
-    }
+    if any(map(_needs_decoding, model.tensors)):
+        _kept[key] = file, decoded
+        if len(_kept) > _FILES_KEPT:
+            del _kept[next(iter(_kept))]
+    # JavaScript has the file already. Tensors cross without a copy.
+    return vars(translation) | {"weights": [Tensor(each) for each in external.files[1:]]}
 
 
-def takes(number: int, shapes: Shapes) -> bool:
-    _, model, decoded = _held[number]
-    return can_resize(model, shapes, decoded)
-
-
-def rules(number: int) -> ResizeRules:
-    _, model, decoded = _held[number]
-    return resize_rules(model, decoded)
+def _received() -> Array:
+    file = _pieces[0] if len(_pieces) == 1 else np.frombuffer(bytearray().join(_pieces), np.uint8)
+    _pieces.clear()
+    return file
 
 
 def _needs_decoding(entry: TensorEntry) -> bool:

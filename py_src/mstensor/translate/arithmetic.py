@@ -4,36 +4,30 @@ import numpy as np
 
 from ..dtypes import DATA_TYPES
 from ..errors import FormatError
+from ..onnx.types import NUMBERS
 from .dims import broadcast, product
 from .folding import fold, fold_cast
 from .graph import BOOL, FLOAT, INT32, INT64, MAX_TRACKED_ELEMENTS, Attribute, DType, Value, emit
 from .layout import as_stored_like, inverse, transpose
 
-# Each type with its number in ONNX, and the type that it is computed in: the browser's engine has
-# few kernels for any but these four.
-TYPES: dict[DType, tuple[int, DType]] = {
-    np.dtype(name): (number, carrier)
-    for name, number, carrier in [
-        ("bool", 9, BOOL),
-        ("int8", 3, INT32),
-        ("uint8", 2, INT32),
-        ("int16", 5, INT32),
-        ("uint16", 4, INT32),
-        ("int32", 6, INT32),
-        ("uint32", 12, INT64),
-        ("int64", 7, INT64),
-        ("float16", 10, FLOAT),
-        ("float32", 1, FLOAT),
-        ("float64", 11, FLOAT),
+# Each type, and the one that it is computed in: the browser's engine has few kernels for others.
+_CARRIERS: dict[DType, DType] = {
+    np.dtype(name): carrier
+    for carrier, names in [
+        (BOOL, ["bool"]),
+        (INT32, ["int8", "uint8", "int16", "uint16", "int32"]),
+        (INT64, ["uint32", "int64"]),
+        (FLOAT, ["float16", "float32", "float64"]),
     ]
+    for name in names
 }
 # The same types by their number in a model file.
-NUMBERED_TYPES: dict[int, DType] = {DATA_TYPES[dtype]: dtype for dtype in TYPES}
+NUMBERED_TYPES: dict[int, DType] = {DATA_TYPES[dtype]: dtype for dtype in _CARRIERS}
 _COMPARISONS = frozenset({"Equal", "Less", "LessOrEqual", "Greater"})
 
 
 def cast(x: Value, dtype: DType) -> Value:
-    if dtype not in TYPES:
+    if dtype not in _CARRIERS:
         raise FormatError(f"type {dtype} is not supported")
     if x.dtype == dtype:
         return x
@@ -42,7 +36,7 @@ def cast(x: Value, dtype: DType) -> Value:
     if x.transposed:
         return transpose(cast(x.transposed[0], dtype), x.transposed[1])
     # A large constant is left to the engine, so that a few nodes cannot multiply a file's size.
-    result = emit("Cast", [x], x.dims, dtype=dtype, known=fold_cast(x, dtype), to=TYPES[dtype][0])
+    result = emit("Cast", [x], x.dims, dtype=dtype, known=fold_cast(x, dtype), to=NUMBERS[dtype])
     if result.data is None and np.can_cast(x.dtype, dtype) and dtype != np.float64:
         result.widened = x
     return result
@@ -50,7 +44,7 @@ def cast(x: Value, dtype: DType) -> Value:
 
 def carried(x: Value) -> Value:
     """`x` in the type that it is computed in."""
-    return cast(x, TYPES[x.dtype][1] if x.dtype in TYPES else x.dtype)
+    return cast(x, _CARRIERS.get(x.dtype, x.dtype))
 
 
 def floats(x: Value) -> Value:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..dtypes import Array
 from ..errors import FormatError
-from .arithmetic import TYPES
+from ..onnx.protobuf import header, integer, integers, message, real, text
+from ..onnx.types import NUMBERS
 from .external import ExternalData, Place
 from .graph import Attribute, Graph, Node, Value
-from .protobuf import header, integer, integers, message, real, text
 
 _IR_VERSION = 8
 _OPSET = 18
@@ -79,7 +79,7 @@ def _needed(graph: Graph, outputs: Sequence[Named]) -> tuple[list[Node], set[int
 
 
 def _tensor(name: str, data: Array, shape: Sequence[int]) -> bytes:
-    return integers(1, shape) + integer(2, TYPES[data.dtype][0]) + text(8, name)
+    return integers(1, shape) + integer(2, NUMBERS[data.dtype]) + text(8, name)
 
 
 def _weight(name: str, data: Array) -> list[bytes]:
@@ -143,5 +143,5 @@ def _port(field: int, port: Named) -> bytes:
         message(1, text(2, f"{port.name}_axis{axis}") if length is None else integer(1, length))
         for axis, length in enumerate(dims)
     ]
-    tensor_type = message(1, integer(1, TYPES[port.value.dtype][0]), message(2, *axes))
+    tensor_type = message(1, integer(1, NUMBERS[port.value.dtype]), message(2, *axes))
     return message(field, text(1, port.name), message(2, tensor_type))

@@ -80,11 +80,9 @@ export function watchWasmMemory() {
 export async function translationsStored(count) {
   for (let round = 0; round < 300; round++) {
     let sealed = 0;
-    for (const name of ["mstensor-models", "mstensor-model-shapes"]) {
-      const cache = await caches.open(name);
-      for (const key of await cache.keys()) {
-        sealed += !!(await cache.match(key))?.headers.get("x-checksum")?.endsWith(key.url);
-      }
+    const cache = await caches.open("mstensor-models");
+    for (const key of await cache.keys()) {
+      sealed += !!(await cache.match(key))?.headers.get("x-checksum")?.endsWith(key.url);
     }
     if (sealed === count) return;
     await new Promise((resolve) => setTimeout(resolve, 100));

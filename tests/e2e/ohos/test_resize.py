@@ -101,6 +101,18 @@ def test_an_impossible_shape_rejects_at_predict_until_the_next_resize(ohos):
     case.check(arrays(outputs))
 
 
+def test_channels_may_change_where_no_weight_fixes_them(ohos):
+    builder = Builder()
+    builder.output("Neg", builder.input(np.ones((1, 2, 2, 3), np.float32)))
+    image = np.arange(20, dtype=np.float32).reshape(1, 2, 2, 5)
+    outputs = ohos(
+        "return run(await ms.loadModelFromBuffer(unhex(file)), feeds)",
+        file=builder.to_bytes().hex(),
+        feeds={"shapes": [list(image.shape)], "hexes": [image.tobytes().hex()]},
+    )
+    np.testing.assert_array_equal(arrays(outputs)[0], -image)
+
+
 def test_a_dynamic_input_asks_for_a_resize(ohos):
     errors = ohos(
         """const model = await open("models/dynamic_fp32"), inputs = model.getInputs();

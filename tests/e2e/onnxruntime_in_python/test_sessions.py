@@ -121,10 +121,10 @@ def python(page_js, folder):
     ("expression", "subject"),
     [
         ("ort.OrtValue", "onnxruntime.OrtValue"),
-        ("exec('from onnxruntime import RunOptions')", "onnxruntime.RunOptions"),
+        ("exec('from onnxruntime import IOBinding')", "onnxruntime.IOBinding"),
         ("exec('import onnxruntime.quantization')", "onnxruntime.quantization"),
         ("session.io_binding()", "InferenceSession.io_binding"),
-        ("session.run(None, {}, object())", "run_options"),
+        ("ort.RunOptions().add_active_adapter", "RunOptions.add_active_adapter"),
         ("ort.InferenceSession(onnx, disabled_optimizers=[])", "disabled_optimizers"),
         ("ort.SessionOptions().register_custom_ops_library", "register_custom_ops_library"),
         ("setattr(ort.SessionOptions(), 'enable_profiling', True)", "enable_profiling"),

@@ -8,7 +8,7 @@ import pytest
 
 from mstensor.formats.ms import ModelFile
 from mstensor.translate import to_onnx
-from mstensor.translate.engine import can_resize, translate
+from mstensor.translate.engine import translate
 from mstensor.translate.registry import OPERATORS
 from tests.model_cases import own_cases, public_cases
 from tests.paths import DATA, ROOT, needs_public
@@ -53,8 +53,9 @@ def test_the_file_as_it_is(case):
 @each_case
 def test_with_the_shapes_of_the_run(case):
     model, shapes = ModelFile(case.model), [array.shape for array in case.inputs]
-    assert can_resize(model, shapes)
     translation = translate(model, shapes)
+    for port, shape in zip(translation.inputs, shapes, strict=True):
+        assert all(not each or n in each for n, each in zip(shape, port.lengths, strict=True))
     case.check(run(translation.onnx, case.inputs))
     for port, expected in zip(translation.outputs, case.outputs, strict=True):
         assert fits(port.shape, expected)

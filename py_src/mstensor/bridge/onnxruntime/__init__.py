@@ -10,7 +10,7 @@ from typing import NoReturn
 from mstensor.bridge.engine_import import running_engine
 
 from ._metadata import ModelMetadata, NodeArg
-from ._options import ExecutionMode, GraphOptimizationLevel, SessionOptions
+from ._options import ExecutionMode, GraphOptimizationLevel, RunOptions, SessionOptions
 from ._session import InferenceSession, get_available_providers
 from ._unsupported import unsupported
 
@@ -20,6 +20,7 @@ __all__ = [
     "InferenceSession",
     "ModelMetadata",
     "NodeArg",
+    "RunOptions",
     "SessionOptions",
     "get_available_providers",
     "get_device",

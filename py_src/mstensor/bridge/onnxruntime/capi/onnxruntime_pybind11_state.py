@@ -22,17 +22,18 @@ class NotImplemented(Exception): ...
 class InvalidGraph(Exception): ...
 
 
-_BY_STATUS: dict[int, tuple[str, type[Exception]]] = {
-    1: ("FAIL", Fail),
-    2: ("INVALID_ARGUMENT", InvalidArgument),
-    3: ("NO_SUCHFILE", NoSuchFile),
-    6: ("RUNTIME_EXCEPTION", RuntimeException),
-    7: ("INVALID_PROTOBUF", InvalidProtobuf),
-    9: ("NOT_IMPLEMENTED", NotImplemented),
-    10: ("INVALID_GRAPH", InvalidGraph),
+_STATUSES: dict[type[Exception], tuple[int, str]] = {
+    Fail: (1, "FAIL"),
+    InvalidArgument: (2, "INVALID_ARGUMENT"),
+    NoSuchFile: (3, "NO_SUCHFILE"),
+    RuntimeException: (6, "RUNTIME_EXCEPTION"),
+    InvalidProtobuf: (7, "INVALID_PROTOBUF"),
+    NotImplemented: (9, "NOT_IMPLEMENTED"),
+    InvalidGraph: (10, "INVALID_GRAPH"),
 }
+_BY_STATUS = {code: kind for kind, (code, _) in _STATUSES.items()}
 
 
-def _error(code: int, message: str) -> Exception:
-    name, kind = _BY_STATUS.get(code, _BY_STATUS[1])
+def _error(kind: type[Exception], message: str) -> Exception:
+    code, name = _STATUSES[kind]
     return kind(f"[ONNXRuntimeError] : {code} : {name} : {message}")

@@ -1,20 +1,17 @@
+import type { Engine, EngineSession } from "../engine/types.js";
 import { sameBytes } from "../tensor/bytes.js";
-import { takes } from "./plans.js";
-import type { Engine, EngineSession, ModelFile, Plan, Shapes } from "./types.js";
+import type { ModelFile, Plan } from "./types.js";
 
 const FIRST_CAPACITY = 4;
 const MAX_CAPACITY = 64;
 // Of the engine's 4 GB. A session takes about twice its weights.
 const MAX_WEIGHT_BYTES = 2 ** 30;
-// Enough for a program that goes back and forth between a few sizes.
-const RESIZED_PLANS_KEPT = 4;
 const TAIL_BYTES = 2 ** 12;
 
 /** A plan's place in the cache. It must not lead to the plan, which could then never be collected. */
 interface Entry {
   readonly file: WeakRef<ModelFile>;
-  // Looking at the file keeps it from the collector for a while, so these stand beside it.
-  readonly fileId: number;
+  // Looking at the file keeps it from the collector for a while, so this stands beside it.
   readonly fileSize: number;
   readonly weightBytes: number;
   ready?: { engine: Engine; session: EngineSession };
@@ -39,23 +36,15 @@ export class ModelCache {
     });
   }
 
-  get fileIds(): Set<number> {
-    return new Set([...this.#live].map(({ fileId }) => fileId));
-  }
-
   /** Many programs load their model anew for each prediction. That costs only this comparison. */
   fileWith(bytes: Uint8Array): ModelFile | undefined {
     const sameSize = [...this.#live].filter(({ fileSize }) => fileSize === bytes.length);
-    const files = new Set(sameSize.map(({ file }) => file.deref()));
     // The tails go first, since one model's versions may differ only in what was added last.
     const tail = (all: Uint8Array) => all.subarray(-TAIL_BYTES);
-    return [...files].find(
-      (file) => file && sameBytes(tail(file.bytes), tail(bytes)) && sameBytes(file.bytes, bytes),
-    );
-  }
-
-  planFor(file: ModelFile, shapes: Shapes): Plan | undefined {
-    return [file.original, ...file.resized].find((plan) => takes(plan, shapes));
+    return [...new Set(sameSize.map(({ file }) => file.deref()))].find((file) => {
+      const known = file?.original.source.bytes;
+      return known && sameBytes(tail(known), tail(bytes)) && sameBytes(known, bytes);
+    });
   }
 
   /** The session is valid until the end of the job that asks for it. */
@@ -67,25 +56,20 @@ export class ModelCache {
       if (known && !known.ready) this.#capacity = Math.min(this.#capacity + 1, MAX_CAPACITY);
       await this.#release(entry);
       await this.#makeRoom(entry.weightBytes);
-      const files = [file.bytes, ...plan.weights].map((bytes, at) => [`${at}`, bytes] as const);
-      entry.ready = { engine, session: await engine.open({ onnx: plan.onnx, files }) };
+      const { onnx, source, weights, outputs } = plan;
+      const files = [source.bytes, ...weights].map((bytes, at) => [`${at}`, bytes] as const);
+      const dtypes = outputs.map(({ dtype }) => dtype);
+      entry.ready = { engine, session: await engine.open({ onnx, files }, dtypes) };
     }
     this.#live.delete(entry);
     this.#live.add(entry);
-    if (plan !== file.original) {
-      file.resized = [...new Set([plan, ...file.resized])].slice(0, RESIZED_PLANS_KEPT);
-    }
     return entry.ready.session;
   }
 
   #add(file: ModelFile, plan: Plan): Entry {
-    const parts = [file.bytes, plan.onnx, ...plan.weights];
-    const entry = {
-      file: new WeakRef(file),
-      fileId: file.id,
-      fileSize: file.bytes.length,
-      weightBytes: parts.reduce((sum, part) => sum + part.length, 0),
-    };
+    const { bytes } = plan.source;
+    const weightBytes = [bytes, plan.onnx, ...plan.weights].reduce((sum, p) => sum + p.length, 0);
+    const entry = { file: new WeakRef(file), fileSize: bytes.length, weightBytes };
     this.#entries.set(plan, entry);
     this.#collector.register(plan, entry);
     return entry;

@@ -1,18 +1,17 @@
 // Puts a model host together for each set of options that a program uses.
 import runtimeFiles from "mstensor:runtime-files";
 import { locate } from "../assets/locate.js";
+import { pageEngine } from "../engine/page-engine.js";
+import { engineOnThisThread } from "../engine/start.js";
+import { engineInWorker } from "../engine/worker-engine.js";
 import { Store } from "../python/store.js";
 import { load } from "../runtime/load.js";
 import { spawn } from "../runtime/spawn-default.js";
 import type { WorkerRuntime } from "../runtime/types.js";
 import { ModelHost } from "./host.js";
-import type { HostOptions } from "./options.js";
-import { pageEngine } from "./page-engine.js";
 import { Queue } from "./queue.js";
-import { engineOnThisThread } from "./start.js";
-import { TranslationStore } from "./store.js";
 import { Translator } from "./translator.js";
-import { engineInWorker } from "./worker-engine.js";
+import type { HostOptions } from "./types.js";
 
 const hosts: { key: unknown[]; host: ModelHost }[] = [];
 const thisThread = new Queue();
@@ -20,15 +19,7 @@ const thisThread = new Queue();
 export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost {
   const { assets, cache = true, pyodide, worker = false, ort, executionProviders } = options;
   const threads = ort ? 1 : usableThreads(wantedThreads);
-  const key = [
-    `${assets}`,
-    cache,
-    pyodide,
-    worker,
-    ort,
-    JSON.stringify(executionProviders),
-    threads,
-  ];
+  const key = [JSON.stringify([assets, cache, worker, executionProviders, threads]), pyodide, ort];
   const known = hosts.find((each) => each.key.every((part, index) => part === key[index]));
   if (known) return known.host;
   // A worker restarts itself after a crash, so one is enough.
@@ -42,8 +33,7 @@ export function hostFor(options: HostOptions, wantedThreads?: number): ModelHost
       return start(await locate(runtimeFiles, assets), threads);
     },
     queue: worker ? new Queue() : thisThread,
-    store: cache && Store.isAvailable() ? new TranslationStore(runtimeFiles) : undefined,
-    isRemote: worker,
+    storesPlans: cache && Store.isAvailable(),
   });
   hosts.push({ key, host });
   return host;

@@ -1,23 +1,27 @@
 // The checks on what a program gives a model.
 import { classOf, describe, label } from "../describe.js";
+import type { Value } from "../engine/types.js";
+import type { Input, Plan, Shapes } from "../models/types.js";
 import { checkedBytes, viewBytes } from "../tensor/bytes.js";
 import { elementType, Format } from "../tensor/dtypes.js";
 import { elementsOf } from "../tensor/elements.js";
 import { checkedMetadata, countElements, type Metadata } from "../tensor/metadata.js";
 import { type MSTensor, Tensor } from "../tensor/tensor.js";
-import type { Plan, Shapes } from "./types.js";
 
 // Wide enough for a scale that went through float32 or was printed.
 const SAME_SCALE = 1e-3;
-const MAX_COLOURS = 4;
 
-/** Whether there is one shape for each input, of its rank, and a tensor could have each. */
+export type InputMetadata = Metadata & Pick<Input, "layout">;
+
+/** Whether there is one shape for each input, of its rank, that a tensor and the weights allow. */
 export function areShapesFor({ inputs }: Plan, shapes: unknown): shapes is Shapes {
   if (!Array.isArray(shapes) || shapes.length !== inputs.length) return false;
   return inputs.every((port, index) => {
     try {
       const { shape } = checkedMetadata({ shape: shapes[index], dtype: port.dtype });
-      return shape.length === port.shape.length && !shape.includes(0);
+      const isAllowed = (length: number, axis: number) =>
+        port.lengths[axis]?.includes(length) ?? length > 0;
+      return shape.length === port.shape.length && shape.every(isAllowed);
     } catch {
       return false;
     }
@@ -34,7 +38,7 @@ export function listProblem(inputs: unknown, count: number): string | undefined 
 }
 
 /** A copy of the bytes of `source`, which must suit the model's `input`. */
-export function copyInput(source: Pick<MSTensor, "getData">, input: Metadata): Uint8Array {
+export function copyInput(source: Pick<MSTensor, "getData">, input: InputMetadata): Value {
   const { name, shape, type } = input;
   if (shape.includes(-1)) {
     throw new TypeError(
@@ -54,10 +58,14 @@ export function copyInput(source: Pick<MSTensor, "getData">, input: Metadata): U
   if (problem) throw new TypeError(`${label(name)}: ${problem}`);
   // Ours has just made a copy; another's may hand out the memory that it keeps.
   const copy = source.getData === Tensor.prototype.getData ? bytes : new Uint8Array(bytes);
-  return viewBytes(elementsOf(type, copy.buffer as ArrayBuffer));
+  return {
+    dtype: type.dtype,
+    shape,
+    bytes: viewBytes(elementsOf(type, copy.buffer as ArrayBuffer)),
+  };
 }
 
-function contradiction(tensor: MSTensor, input: Metadata): string | undefined {
+function contradiction(tensor: MSTensor, input: InputMetadata): string | undefined {
   const problems = [typeProblem, layoutProblem, scaleProblem].map((find) => find(tensor, input));
   return problems.filter(Boolean).join(". Also ") || undefined;
 }
@@ -75,7 +83,7 @@ function typeProblem(tensor: MSTensor, { type, shape }: Metadata): string | unde
   return `expected ${type.name}, got ${given.name}; convert the tensor with ${remedy}`;
 }
 
-function layoutProblem(tensor: MSTensor, input: Metadata): string | undefined {
+function layoutProblem(tensor: MSTensor, input: InputMetadata): string | undefined {
   const { shape } = tensor;
   const areImages = isImage(tensor) && isImage(input);
   const isComparable = areImages || tensor.dtype === input.type.dtype;
@@ -92,16 +100,12 @@ function layoutProblem(tensor: MSTensor, input: Metadata): string | undefined {
 }
 
 /** For two images, of which one is NCHW and the other NHWC. */
-function formatProblem({ shape, format }: MSTensor, input: Metadata): string | undefined {
+function formatProblem({ shape, format }: MSTensor, input: InputMetadata): string | undefined {
   const [given, wanted] = format === Format.NCHW ? ["NCHW", "NHWC"] : ["NHWC", "NCHW"];
-  const channelsAs = (layout: string) => shape[layout.indexOf("C")] as number;
-  // Both layouts then have one order.
-  if (channelsAs(given) === 1 || isFlat(shape.slice(1))) return undefined;
+  // With one channel or one pixel, both layouts have one order.
+  const isOneOrder = shape[given.indexOf("C")] === 1 || isFlat(shape.slice(1));
+  if (isOneOrder || given === input.layout) return undefined;
   const isSameShape = `${shape}` === `${input.shape}`;
-  // A converter may label any input NHWC, such as [1, 3, 224, 224].
-  if (isSameShape && channelsAs(given) <= MAX_COLOURS && channelsAs(wanted) > MAX_COLOURS) {
-    return undefined;
-  }
   return (
     `expected ${wanted} ${text(input.shape)}, got ${given} ${text(shape)}; pass ` +
     `{ format: "${wanted}" } to fromImage, or call ops.toFormat(tensor, "${wanted}")` +
