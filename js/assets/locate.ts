@@ -3,7 +3,7 @@ import type { Pack } from "./packs.js";
 import { absoluteUrl } from "./platform.js";
 
 /** Python code that is fetched on its first use. */
-export type Bundle = "translator" | "micropip";
+export type Bundle = "translator" | "micropip" | "timezones";
 export type Script = "loader" | "worker" | "engine" | "png";
 export type RuntimeFile = Pack | Bundle | Script | "index" | "wasm" | "engineWasm";
 

@@ -49,15 +49,20 @@ export async function blockingReader(): Promise<BlockingReader> {
   return (url) => {
     const request = new XMLHttpRequest();
     request.open("GET", url, false);
-    // A page may block only for text. This charset keeps each byte in a character's low bits.
-    request.overrideMimeType("text/plain; charset=x-user-defined");
+    request.overrideMimeType(BYTES_AS_TEXT);
     request.send();
     if (request.status >= 400) throw new Error(`the server answered ${request.status}`);
-    const text = request.responseText;
-    const bytes = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-    return bytes;
+    return lowBytes(request.responseText);
   };
+}
+
+/** A page may block only for text. This charset keeps each byte in a character's low bits. */
+export const BYTES_AS_TEXT = "text/plain; charset=x-user-defined";
+
+export function lowBytes(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
 }
 
 /** In hexadecimal. Needs HTTPS or localhost. */

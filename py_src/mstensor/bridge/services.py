@@ -17,6 +17,9 @@ from .engine_import import EngineFinder
 from .handles import Handles
 from .host import Host
 
+# By the package in each. zoneinfo reads its zones from tzdata.
+_BUNDLES = {"mstensor.translate": "translator", "tzdata": "timezones"}
+
 
 class Services:
     write_files = staticmethod(user_code.write_files)
@@ -25,7 +28,7 @@ class Services:
 
     def __init__(self, host: Host, handles: Handles) -> None:
         self._handles = handles
-        self._finder = _TranslatorFinder(host)
+        self._finder = _BundleFinder(host)
         sys.meta_path.append(self._finder)
         self._engine = EngineFinder(host)
         self.module, self.import_module = self._engine.module, self._engine.import_module
@@ -81,15 +84,20 @@ class Services:
         return found
 
 
-class _TranslatorFinder:
-    """Fetches the translator when it is first imported: most pages never need it."""
+class _BundleFinder:
+    """Fetches a package when it is first imported: most pages never need it."""
 
     def __init__(self, host: Host) -> None:
         self._host = host
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> Any:
-        if name != "mstensor.translate":
+        if name not in _BUNDLES:
             return None
-        self._host.install("translator")
+        try:
+            self._host.install(_BUNDLES[name])
+        except Exception as error:
+            # Not an ImportError, which code takes to mean that it should do without.
+            cause = getattr(error, "message", error)
+            raise OSError(f"{name} has not been downloaded: {cause}") from None
         importlib.invalidate_caches()
         return importlib.machinery.PathFinder.find_spec(name, path)
