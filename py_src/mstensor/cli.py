@@ -187,8 +187,8 @@ def _check(args: argparse.Namespace) -> int:
             "check compares with a desktop's Python; pip install mstensor's wheel, and run it there"
         )
         return 2
+    from .check import CannotCheck
     from .check.command import run
-    from .check.node import CannotCheck
 
     try:
         return run(args)

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from .check.compare import Tolerance
-from .check.node import CannotCheck, NodeRuntime
+from .check import CannotCheck
+from .check.node import NodeRuntime
+from .check.outcome import Call
 from .check.run import check
+from .check.tolerance import Tolerance
 
 __all__ = ["CannotCheck", "assert_same"]
 
@@ -22,7 +24,8 @@ def assert_same(function: Callable[..., object], /, *args: Any, **kwargs: Any) -
     """Call `function` here and in the runtime under Node, and fail if the results differ.
 
     The keywords `rtol` and `atol` set the tolerance, unless the function has parameters of those
-    names. All calls share one runtime. If it cannot run the function, CannotCheck says why.
+    names. All calls share one runtime. If nothing can be proved, as when both sides raise,
+    CannotCheck says why.
 
         def test_features():
             assert_same(features, np.load("speech.npy"), bands=80)
@@ -34,8 +37,9 @@ def assert_same(function: Callable[..., object], /, *args: Any, **kwargs: Any) -
     with suppress(ValueError):  # Some built-in functions have no signature.
         own = set(inspect.signature(function).parameters)
     limits = {name: kwargs.pop(name) for name in {"rtol", "atol"} - own if name in kwargs}
+    module = getattr(getattr(function, "func", function), "__module__", "")
     with _turn:
-        verdict = check(function, args, kwargs, _runtime, Tolerance(**limits))
-    if not verdict.same:
-        raise AssertionError(verdict.text)
-    print(verdict.text)
+        is_same, report = check(Call(function, args, kwargs), module, _runtime, Tolerance(**limits))
+    if not is_same:
+        raise AssertionError(report)
+    print(report)

@@ -1,189 +1,142 @@
-"""Names the known difference that most likely made two values part. See docs/differences.md."""
+"""Names the known difference that explains a finding, if its values bear that out."""
 
+import ast
+import builtins
+import math
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .compare import Finding
-from .values import Group, Numbers, Opaque, Raised
+from .user_code import BUILT_IN
+from .values import Group, Numbers, Raised, plain
 
-OVERFLOW = (
-    "32-bit integer overflow. NumPy's default integer is int32 in the runtime and int64 on a "
-    "desktop. Name the dtype, as in dtype=np.int64."
+PLATFORM = "code that asks which platform or version it runs on, and gets another answer."
+POINTER_SIZE = "sys.maxsize and np.intp, which have 32 bits in the runtime. Use np.int64."
+TIES = 'ties in an unstable sort, whose order depends on the processor. Use kind="stable".'
+PARTITION = "the order within the parts of a partition, which depends on the processor. Sort them."
+SIGNS = (
+    "the sign of an eigenvector or singular vector, which is arbitrary, so that one side's is "
+    "mirrored. Choose it yourself, as by making each vector's largest element positive."
 )
-INDEX = (
-    "a 64-bit index. The runtime cuts an index to 32 bits, so one that is out of bounds can wrap "
-    "around to a valid one. Check the range before indexing."
+BASIS = (
+    "a decomposition with several right answers: its vectors' signs and order are arbitrary, as is "
+    'the basis for equal values. Sort them, or give multivariate_normal method="cholesky".'
 )
-NARROW_INDICES = (
-    "an int64 array as indices, which have 32 bits in the runtime. Convert it with astype(np.intp)."
-)
-CAST_OF_NAN = (
-    "a cast of NaN or infinity to an integer, which is undefined and differs between processors. "
-    "Use np.nan_to_num first."
-)
-CAST_OUT_OF_RANGE = (
-    "a cast of a float that is negative or out of range for the integer type, which is undefined: "
-    "a desktop may wrap around where the runtime saturates. Use np.clip first."
-)
-TIES = (
-    "ties in an unstable sort. Equal values come in an order that depends on the processor. "
-    'Use argsort or sort with kind="stable".'
-)
-FLOAT_ERRORS = (
-    "a floating-point error that only one side reports, as a warning or through np.errstate. The "
-    "runtime misses underflow, and errors in np.linalg and np.clongdouble. Test the values instead."
-)
-WIDTH = (
-    "the width of the default integer, which is 32 bits in the runtime and 64 on a desktop. "
-    "Name the dtype, as in dtype=np.int64."
+QUANTISED = (
+    "a dynamically quantised ONNX network. Its 8-bit steps magnify the last bits, and its products "
+    "are exact in the runtime but can saturate on x86. See docs/onnxruntime.md#quantised-models."
 )
 ROUNDING = (
     "floating-point rounding. The two sides add in another order and have their own exp, log and "
-    "sin, so the last bits differ. Compute in float64, or allow for it with rtol and atol."
+    "sin. A subtraction of near values, a threshold or an ill-conditioned matrix magnifies that."
 )
-UNSTEADY = (
+FLOAT_ERRORS = "a floating-point error that only one side reports. Test the values instead."
+RANDOM = (
     "a value that changes from run to run on the desktop too, such as unseeded random numbers or "
-    "the time. Seed the generator, as in np.random.default_rng(0)."
+    "the time. Seed the generator, as in np.random.default_rng(0), and send timings to `logging`."
 )
 SET_ORDER = "the order of a set, which follows hashes that differ in the runtime. Use sorted()."
 LONG_DOUBLE = "np.longdouble, whose precision depends on the processor. Use float64."
 MEMORY = "the runtime's memory, which ends at 4 GB, and at 2 GB for one array. Work in pieces."
-HASH = (
-    "hash(), which has 32 bits in the runtime, and for text changes from run to run. Use hashlib."
-)
+HASH = "hash(), which has 32 bits in the runtime, and for text changes in each run. Use hashlib."
 THREADS = "threads or processes, which the runtime does not have. Do the work in a plain loop."
 MISSING = "a module that only one side has. Install it on both, with --package for the runtime."
-STATE = (
-    "Freshly imported, the code gives the same on both sides. So the difference comes from state "
-    "that an earlier call or a patch left in a module, or from memory that np.empty left unset."
+STATE = "Freshly imported, both sides agree. So an earlier call, a patch or np.empty is the cause."
+
+# Patterns for an exception as "Kind: message", and for the source of the code that differs.
+_BY_EXCEPTION = {
+    r"^FloatingPointError|^RuntimeWarning: .* encountered in": FLOAT_ERRORS,
+    r"^LinAlgError: .*(Singular|positive definite)": ROUNDING,
+    r"^(ModuleNotFound|Import)Error": MISSING,
+    r"start new thread|does not support processes": THREADS,
+    r"^MemoryError|array is too big|[Mm]aximum allowed": MEMORY,
+    r"C (ssize_t|long)\b|index-sized": POINTER_SIZE,
+}
+_BY_SOURCE = {
+    r"\b(c?longdouble|float128|complex256)\b": LONG_DOUBLE,
+    r"\b(maxsize|u?intp|getsizeof|calcsize)\b": POINTER_SIZE,
+    r"\b(platform|os\.name|sys\.version\w*|__version__)\b": PLATFORM,
+}
+_DECOMPOSITIONS = ("eig", "eigh", "svd", "qr", "schur", "null_space", "multivariate_normal")
+# Operations whose last bits differ even for equal inputs.
+_ROUNDS = (
+    r"MatMult|Pow|.*(dot|mul|fft[2n]?|solve|inv|det|sin|cos|tan)h?|(exp|log)(2|10|m1|1p)?|einsum"
+    r"|inner|norm|lstsq|polyfit|cholesky|eigvalsh?|co(v|rrcoef|nvolve|rrelate)|.*power|arctan2"
 )
 
 
-class _GoesOn:
-    def __repr__(self) -> str:
-        return "no exception"
-
-
-# In a finding, the side that did not raise.
-GOES_ON = _GoesOn()
-
-
-def likely(found: Finding, code: str, operands: Sequence[Any], first_rounding: str) -> str:
-    """`operands` are the desktop's values of whatever `code` mentions. Empty if none is known."""
-    arrays = [array for each in operands if (array := _as_array(each)) is not None]
-    errors = [each for each in (found.desktop, found.runtime) if isinstance(each, Raised)]
-    if errors:
-        return _of_exception(errors[0], found, arrays)
-    if re.search(r"\b(longdouble|float128|clongdouble)\b", code):
+def likely(
+    found: Finding, node: Any = None, operands: Sequence[Any] = (), rounded_at: str = ""
+) -> str:
+    """`node` computed the value from `operands`. `rounded_at` is where last bits first differed."""
+    code = ast.unparse(node) if node else ""
+    by_source = next((cause for key, cause in _BY_SOURCE.items() if re.search(key, code)), "")
+    if errors := [each for each in (found.desktop, found.runtime) if isinstance(each, Raised)]:
+        text = f"{errors[0].kind}: {errors[0].message}"
+        return next((why for key, why in _BY_EXCEPTION.items() if re.search(key, text)), by_source)
+    # Only the outermost operation can be at fault, since its parts were found equal.
+    called = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
+    operation = called or type(getattr(node, "op", None)).__name__
+    arrays = [array for each in operands if (array := _as_array(each)).size]
+    desktop, runtime = _as_array(found.desktop), _as_array(found.runtime)
+    is_comparable = desktop.size > 0 and desktop.shape == runtime.shape
+    if any(each.dtype.char in "gG" for each in arrays):
         return LONG_DOUBLE
-    if re.search(r"(?<![.\w])hash\(", code):
+    if called == "hash":
         return HASH
-    if _is_unstable_sort(code) and not _is_from_rounding(arrays, first_rounding):
+    is_unstable = called == "argsort" and not re.search("'stable'|'mergesort'|stable=True", code)
+    if is_unstable and any(np.unique(each).size < each.size for each in arrays):
         return TIES
-    ours, theirs = _as_array(found.desktop), _as_array(found.runtime)
-    if re.search(r"\b(itemsize|nbytes|strides|tobytes|view|frombuffer|iinfo|maxsize)\b", code):
-        return WIDTH
-    if isinstance(found.desktop, Opaque | Group) and "64DType" in found.desktop.kind:
-        return WIDTH
-    if any(isinstance(each, Group) and "set" in each.kind for each in operands):
+    if called in ("partition", "argpartition") and is_comparable:
+        return PARTITION
+    if called in _DECOMPOSITIONS and is_comparable and not _is_near(desktop, runtime):
+        return SIGNS if _is_near(abs(desktop), abs(runtime)) else BASIS
+    if (desktop.dtype.name, runtime.dtype.name) in (("int64", "int32"), ("uint64", "uint32")):
+        # The narrower type is at fault only where a value does not fit it.
+        by_source = POINTER_SIZE if (desktop.astype(runtime.dtype) != desktop).any() else ""
+    if by_source:
+        return by_source
+    rounds = re.fullmatch(_ROUNDS, operation)
+    kinds = {each.kind if isinstance(each, Group) else type(each).__name__ for each in operands}
+    if kinds & {"set", "frozenset"} and not rounds:
         return SET_ORDER
-    if ours is not None and theirs is not None:
-        if ours.dtype.kind in "iu" and (cause := _of_integers(ours, theirs, arrays)):
-            return cause
-        if ours.dtype.kind == "f" and ours.dtype != theirs.dtype:
-            return WIDTH
-        if ours.dtype.kind in "fc" and _is_near(ours, theirs):
-            return ROUNDING
-    if first_rounding and not isinstance(found.desktop, Opaque):
-        return f"{ROUNDING} They first do at {first_rounding}, and this line magnifies that."
+    if called and any(map(_has_quantised_network, operands)):
+        return QUANTISED
+    floats = [each for each in (desktop, *arrays) if each.size and each.dtype.kind in "fc"]
+    # Python's and NumPy's other operations are exact, so they differ only if their inputs do.
+    is_known = not called or any(hasattr(each, called) for each in (np, np.ndarray, math, builtins))
+    callee = next((each for each in operands if getattr(each, "__name__", 0) == called), None)
+    is_known &= (getattr(callee, "__module__", None) or "numpy").partition(".")[0] in BUILT_IN
+    is_near = is_comparable and desktop.dtype.kind in "fc" and _is_near(desktop, runtime)
+    if floats and (rounds or is_near or (rounded_at and is_known)):
+        where = f" The last bits first differ at {rounded_at}." if rounded_at else ""
+        is_narrow = any(each.real.itemsize < 8 for each in floats)
+        remedy = "Compute in float64" if is_narrow else "Use a stabler formula"
+        return f"{ROUNDING}{where} {remedy}, or allow for it with rtol and atol."
     return ""
 
 
-def of_warning(message: str) -> str:
-    """Why only the desktop may have given this RuntimeWarning."""
-    return FLOAT_ERRORS if "encountered in" in message else ""
+def _as_array(value: Any) -> np.ndarray:
+    """Empty for anything but numbers."""
+    value = plain(value, "step") if type(value) in (list, tuple) else value
+    value = value.array if isinstance(value, Numbers) else value
+    array = np.asarray(value if isinstance(value, np.ndarray | np.generic | int | float) else [])
+    return array if array.dtype.kind in "iubfc" else np.empty(0)
 
 
-def _is_from_rounding(arrays: Sequence[np.ndarray], first_rounding: str) -> bool:
-    """Without equal values, a sort's order can only have come from rounding."""
-    sorted_ones = (array for array in arrays if array.size > 1)
-    return bool(first_rounding) and all(np.unique(each).size == each.size for each in sorted_ones)
+def _is_near(desktop: np.ndarray, runtime: np.ndarray) -> bool:
+    limit = np.sqrt(np.finfo(np.result_type(desktop, np.float32)).eps)
+    return bool(np.abs(desktop - runtime).max() <= limit * np.abs(desktop).max())
 
 
-def _is_unstable_sort(code: str) -> bool:
-    is_stable = re.search(r"kind='(stable|mergesort)'|stable=True", code)
-    return bool(re.search(r"\b(argsort|argpartition|partition)\(", code)) and not is_stable
-
-
-def _as_array(value: Any) -> np.ndarray | None:
-    if isinstance(value, Numbers):
-        return value.array
-    if isinstance(value, np.ndarray | np.generic | int | float):
-        array = np.asarray(value)
-        return array if array.dtype.kind in "iubfc" else None
-    return None
-
-
-def _is_wide(array: np.ndarray, dtype: Any = np.int32) -> bool:
-    """Whether it has integers that need more than 32 bits."""
-    return array.dtype.kind in "iu" and not _fits(array, np.dtype(dtype))
-
-
-def _fits(array: np.ndarray, dtype: np.dtype[Any]) -> bool:
-    limits = np.iinfo(dtype)
-    return not array.size or limits.min - 1 < array.min().item() <= array.max().item() <= limits.max
-
-
-def _of_cast(arrays: Sequence[np.ndarray], dtype: np.dtype[Any]) -> str:
-    floats = [array for array in arrays if array.dtype.kind == "f"]
-    if not all(np.isfinite(array).all() for array in floats):
-        return CAST_OF_NAN
-    return "" if all(_fits(np.trunc(array), dtype) for array in floats) else CAST_OUT_OF_RANGE
-
-
-def _of_integers(ours: np.ndarray, theirs: np.ndarray, operands: Sequence[np.ndarray]) -> str:
-    cast = _of_cast(operands, ours.dtype)
-    if cast:
-        return cast
-    is_narrower = theirs.dtype.kind in "iu" and theirs.dtype.itemsize < ours.dtype.itemsize
-    if is_narrower and ours.shape == theirs.shape:
-        return OVERFLOW if _is_wide(ours, theirs.dtype) or any(map(_is_wide, operands)) else ""
-    return OVERFLOW if _is_wide(ours) and not _is_wide(theirs) else ""
-
-
-def _is_near(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    if ours.shape != theirs.shape or not np.array_equal(np.isfinite(ours), np.isfinite(theirs)):
-        return False
-    ours, theirs = ours[np.isfinite(ours)], theirs[np.isfinite(ours)]
-    limit = np.sqrt(np.finfo(ours.dtype).eps) * 30
-    return bool(ours.size and np.abs(ours - theirs).max() <= limit * np.abs(ours).max())
-
-
-def _of_exception(error: Raised, found: Finding, operands: Sequence[np.ndarray]) -> str:
-    if error.kind in ("FloatingPointError", "RuntimeWarning"):
-        if "invalid value encountered in cast" in error.message:
-            return _of_cast(operands, np.dtype(np.uint8)) or CAST_OUT_OF_RANGE
-        is_integer = re.search(r"int64|32 bits", error.message) or (
-            "overflow" in error.message and not any(each.dtype.kind == "f" for each in operands)
-        )
-        return OVERFLOW if is_integer and error is found.runtime else FLOAT_ERRORS
-    if error.kind == "LinAlgError":
-        return ROUNDING
-    if error.kind == "IndexError":
-        numbers = [abs(int(digits)) for digits in re.findall(r"\d+", error.message)]
-        is_wide = max(numbers, default=0) >= 2**31 or "index-sized" in error.message
-        return INDEX if is_wide else ""
-    if error.kind in ("ModuleNotFoundError", "ImportError"):
-        return MISSING
-    if error is not found.runtime:
-        return ""
-    if re.search("start new thread|does not support processes", error.message):
-        return THREADS
-    if error.kind == "MemoryError" or re.search("too big|[Mm]aximum allowed", error.message):
-        return MEMORY
-    if re.search(r"Cannot cast .*int64.*int32", error.message):
-        return NARROW_INDICES
-    return OVERFLOW if error.kind == "OverflowError" or "int32" in error.message else ""
+def _has_quantised_network(value: Any, depth: int = 3) -> bool:
+    """Whether it is such an ONNX Runtime session, or a library's object that holds one."""
+    names = getattr(value, "__dict__", {}) if not isinstance(value, type | type(np)) else {}
+    if "_model_path" in names:
+        model = names.get("_model_bytes") or Path(names["_model_path"]).read_bytes()
+        return b"DynamicQuantize" in model
+    return depth > 0 and any(_has_quantised_network(each, depth - 1) for each in names.values())

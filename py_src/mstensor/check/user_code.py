@@ -4,27 +4,27 @@ import ast
 import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from dataclasses import dataclass
+from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, Self
 
-import numpy as np
-
 # Changes statements before they are compiled. It also gets their module's name and file.
-Rewrite = Callable[[list[ast.stmt], str, str], list[ast.stmt]]
+Rewrite = Callable[[list[Any], str, str], list[Any]]
 # The runtime has its own of these, wherever the desktop's come from.
-_PROVIDED = ("mstensor", "numpy", "onnxruntime")
+PROVIDED = ("mstensor", "numpy", "onnxruntime")
+BUILT_IN = {*PROVIDED, *sys.stdlib_module_names}
 # Marks the globals of a module that was only partly run.
 EXCERPT = "__excerpt__"
+_STANDARD_LIBRARY = str(Path(ast.__file__).parent)
 
 
-@dataclass(frozen=True)
+@dataclass
 class UserCode:
-    """What the runtime must know to run the user's code as the desktop does."""
+    """What the runtime must know to import the user's code as the desktop does."""
 
     cwd: str
     # The part of sys.path that holds no libraries.
@@ -33,38 +33,25 @@ class UserCode:
     roots: dict[str, str]
     # For each imported module, its file, with the time and size that show a change.
     files: dict[str, tuple[str, int, int]]
-    float_errors: dict[str, Any]
 
     @classmethod
     def around(cls, function: object) -> Self:
         """The function's package is the user's even if it is installed among the libraries."""
         own = _top(getattr(getattr(function, "func", function), "__module__", None) or "")
         path = [str(Path(entry).absolute()) for entry in sys.path]
-        roots, files = {}, {}
+        code = cls(str(Path.cwd()), [each for each in path if not _holds_libraries(each)], {}, {})
         for name, file in _imported():
             root, top = _root(name, file), _top(name)
-            is_own = top == own and top not in sys.stdlib_module_names
-            if top not in _PROVIDED and (is_own or not _holds_libraries(root)):
-                roots[top] = root
+            if top not in BUILT_IN and (top == own or not _holds_libraries(root)):
+                code.roots[top] = root
                 with suppress(OSError):
                     status = Path(file).stat()
-                    files[name] = (file, status.st_mtime_ns, status.st_size)
-        path = [folder for folder in path if not _holds_libraries(folder)]
-        return cls(str(Path.cwd()), path, roots, files, dict(np.geterr()))
-
-    def moved(self, inside: Callable[[str], str]) -> Self:
-        return replace(
-            self,
-            cwd=inside(self.cwd),
-            path=[inside(folder) for folder in self.path],
-            roots={name: inside(folder) for name, folder in self.roots.items()},
-            files={name: (inside(file), *rest) for name, (file, *rest) in self.files.items()},  # type: ignore[misc]
-        )
+                    code.files[name] = (file, status.st_mtime_ns, status.st_size)
+        return code
 
     def owns(self, name: str, file: object) -> bool:
-        if not (isinstance(file, str) and file.endswith(".py")) or _top(name) in _PROVIDED:
-            return False
-        return _root(name, file) in (self.roots.get(_top(name)), *self.path)
+        is_source = isinstance(file, str) and file.endswith(".py") and _top(name) not in PROVIDED
+        return is_source and _root(name, str(file)) in (self.roots.get(_top(name)), *self.path)
 
     def owns_frame(self, frame: FrameType) -> bool:
         names = frame.f_globals
@@ -76,27 +63,38 @@ class UserCode:
         return {name: sys.modules.pop(name) for name in list(sys.modules) if _top(name) in tops}
 
     @contextmanager
-    def importable(self, rewrite: Rewrite | None = None) -> Iterator[None]:
-        finder, path = _Finder(self, rewrite), sys.path[:]
-        sys.meta_path.insert(0, finder)
+    def importable(self, rewrite: Rewrite = lambda body, *_: body) -> Iterator[Rewrite]:
+        class Importer(SourceFileLoader):
+            """Neither reads nor writes cached bytecode."""
+
+            @staticmethod
+            def find_spec(name: str, path: Any, target: object = None) -> Any:
+                root = self.roots.get(name)
+                spec = PathFinder.find_spec(name, [root] if root else path)
+                if not (spec and spec.origin and self.owns(name, spec.origin)):
+                    return None
+                spec.loader = Importer(name, spec.origin)
+                return spec
+
+            def get_code(self, fullname: str | None) -> CodeType:
+                tree = ast.parse(self.get_data(self.path), self.path)
+                tree.body = rewrite(tree.body, self.name, self.path)
+                return compile(tree, self.path, "exec", dont_inherit=True)
+
+        path = sys.path[:]
+        sys.meta_path.insert(0, Importer)
         sys.path[:0] = [folder for folder in self.path if folder not in path]
         importlib.invalidate_caches()
         try:
-            yield
+            yield rewrite
         finally:
-            sys.meta_path.remove(finder)
+            sys.meta_path.remove(Importer)
             sys.path[:] = path
 
-    @contextmanager
-    def imported_afresh(self, rewrite: Rewrite) -> Iterator[None]:
-        """Inside, the user's modules run again, rewritten. Afterwards the old ones are back."""
-        before = self.forget_imports()
-        try:
-            with self.importable(rewrite):
-                yield
-        finally:
-            self.forget_imports()
-            sys.modules.update(before)
+
+def _holds_libraries(folder: str) -> bool:
+    is_installed = "site-packages" in folder or "dist-packages" in folder
+    return is_installed or folder.startswith(_STANDARD_LIBRARY) or folder.endswith(".zip")
 
 
 def _top(name: str) -> str:
@@ -114,43 +112,4 @@ def _imported() -> Iterator[tuple[str, str]]:
 
 def _root(name: str, file: str) -> str:
     """The folder from which the module of that name is that file."""
-    levels = name.count(".") + 1 + file.endswith("__init__.py")
-    return os.path.normpath(file + "/.." * levels)
-
-
-def _holds_libraries(folder: str) -> bool:
-    standard = os.path.dirname(ast.__file__)  # noqa: PTH120
-    is_installed = "site-packages" in folder or "dist-packages" in folder
-    return is_installed or folder.startswith(standard) or folder.endswith(".zip")
-
-
-class _Finder:
-    def __init__(self, code: UserCode, rewrite: Rewrite | None) -> None:
-        self._code = code
-        self._rewrite = rewrite
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: object = None
-    ) -> ModuleSpec | None:
-        if _top(name) in _PROVIDED:
-            return None
-        root = self._code.roots.get(name)
-        spec = PathFinder.find_spec(name, [root] if root else path)
-        if not (spec and spec.origin and self._code.owns(name, spec.origin)):
-            return None
-        spec.loader = _Loader(name, spec.origin, self._rewrite)
-        return spec
-
-
-class _Loader(SourceFileLoader):
-    """Neither reads nor writes cached bytecode."""
-
-    def __init__(self, name: str, path: str, rewrite: Rewrite | None) -> None:
-        super().__init__(name, path)
-        self._rewrite = rewrite
-
-    def get_code(self, fullname: str | None) -> CodeType:
-        tree = ast.parse(self.get_data(self.path), self.path)
-        if self._rewrite:
-            tree.body = self._rewrite(tree.body, self.name, self.path)
-        return compile(tree, self.path, "exec", dont_inherit=True)
+    return os.path.normpath(file + "/.." * (name.count(".") + 1 + file.endswith("__init__.py")))

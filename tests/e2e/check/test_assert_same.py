@@ -13,7 +13,7 @@ import pytest
 from mstensor import Tensor
 from mstensor.testing import CannotCheck, assert_same
 
-SQUARES = np.arange(60000) ** 2
+SQUARES = np.arange(60000, dtype=np.intp) ** 2
 GAINS = {}
 GAINS["low"] = 2
 
@@ -41,7 +41,7 @@ def test_a_function_of_the_test_file():
 
 
 def test_its_constants_are_computed_on_both_sides(difference):
-    assert "    SQUARES = np.arange(60000) ** 2\n" in difference(last_square)
+    assert "    SQUARES = np.arange(60000, dtype=np.intp) ** 2\n" in difference(last_square)
 
 
 def test_lambdas_closures_and_local_classes(difference):
@@ -52,12 +52,12 @@ def test_lambdas_closures_and_local_classes(difference):
         value: int
 
     def add(depth, step=1):
-        total = np.arange(0, count, step).sum()
+        total = np.arange(0, count, step).sum(dtype=np.intp)
         return add(depth - 1) if depth else Sum(total)
 
-    assert "total = np.arange(0, count, step).sum()" in difference(add, 2)
+    assert "total = np.arange(0, count, step).sum(dtype=np.intp)" in difference(add, 2)
     assert_same(functools.partial(add, step=1000), 0)
-    small, large = lambda: np.arange(9).sum(), lambda: np.arange(count).sum()
+    small, large = lambda: np.arange(9).sum(), lambda: np.arange(count).sum(dtype="p")
     assert_same(small)
     assert "704982704" in difference(large)
 
@@ -67,7 +67,7 @@ class TestInAClass:
     size = 100000
 
     def total(self):
-        return np.arange(self.size).sum()
+        return np.arange(self.size).sum(dtype=np.intp)
 
     @pytest.fixture
     def half(self):
@@ -75,7 +75,7 @@ class TestInAClass:
 
     def test_its_helpers_need_no_pytest(self, half, difference):
         assert_same(lambda: self.size * half)
-        assert "return np.arange(self.size).sum()" in difference(self.total)
+        assert "return np.arange(self.size).sum(dtype=np.intp)" in difference(self.total)
 
 
 def test_one_statement_may_import_numpy_and_pytest(project):
@@ -102,6 +102,31 @@ def test_arguments_stay_as_they_were():
     assert array.tolist() == [2, 1]
 
 
+class Counter:
+    def __init__(self):
+        self.seen = []
+
+    def add(self, by):
+        self.seen.append(nudged(by))
+
+
+def test_objects_that_the_function_changed(difference):
+    assert "argument 1.seen" in difference(Counter.add, Counter(), 1)
+    assert ".seen" in difference(Counter().add, 1)
+    seen = []
+    assert "argument 1.seen" in difference(lambda add: add(nudged(1)), lambda x: seen.append(x))
+    assert_same(lambda f, rng: f(rng.random()), np.exp, np.random.default_rng(0))
+    with pytest.raises(CannotCheck, match=r"cannot compare argument 1\[0\], a lock"):
+        assert_same(lambda out: out.append(threading.Lock()), [])
+
+
+def test_an_exception_on_both_sides_proves_nothing():
+    with pytest.raises(CannotCheck, match="ZeroDivisionError"):
+        assert_same(lambda: 1 / 0)
+    with pytest.raises(CannotCheck, match="missing 1 required"):
+        assert_same(nudged)
+
+
 def test_inside_a_running_loop():
     async def double(x):
         await asyncio.sleep(0)
@@ -126,7 +151,7 @@ def test_calls_share_a_runtime_that_follows_changes(project, difference):
     assert_same(module.f)
     assert_same(module.f)
     module.f()
-    assert "state that an earlier call" in difference(module.f)
+    assert "an earlier call" in difference(module.f)
     project({"counter.py": "def f():\n    return 'new'"})
     assert_same(importlib.reload(module).f)
 

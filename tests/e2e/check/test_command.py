@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import mstensor
+from mstensor.check import causes
 from mstensor.cli import main
 from tests.paths import DIST, ROOT
 
@@ -20,8 +21,8 @@ PIPELINE = """
     def total(n):
         started = time.perf_counter()
         spare = np.empty(n)
-        values = np.arange(n)
-        added = values.sum()
+        values = np.arange(n, dtype=np.intp)
+        added = values.sum(dtype=np.intp)
         return added
 
     def mean(n):
@@ -30,7 +31,9 @@ PIPELINE = """
 """
 # Each case of a test gives the two sides' results as Python source.
 EITHER = """
-    import collections, dataclasses, fractions, sys
+    import collections, dataclasses, fractions, logging, re, sys
+    from collections import OrderedDict as Ordered
+    from pathlib import Path
     import numpy as np
     from mstensor import Tensor
 
@@ -41,6 +44,38 @@ EITHER = """
     class Plain:
         def __init__(self, x):
             self.x = x
+
+    class Forgetful(Plain):
+        def __getstate__(self):
+            return None
+
+    class Alike(Plain):
+        def __repr__(self):
+            return "alike"
+
+    @dataclasses.dataclass
+    class Late:
+        given: dataclasses.InitVar[int]
+
+        def __post_init__(self, given):
+            self.hidden = given
+
+    class Row(list): pass
+    class Table(dict): __slots__ = ["tag"]
+    class Word(str): pass
+    class Grid(np.ndarray): pass
+
+    def grid(value):
+        return np.array([value]).view(Grid)
+
+    def tagged(value, tag):
+        value.tag = tag
+        return value
+
+    def refilled(first):
+        buffer = np.array([first])
+        yield buffer
+        buffer[0] = 0
 
     def fail(error):
         raise error
@@ -59,19 +94,20 @@ def test_as_a_user_runs_it(project, tmp_path):
     done = subprocess.run(command, cwd=tmp_path / "src", env=env, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.count("working") == 1
+    assert re.search(r"printed +text +same", done.stdout)
     assert re.search(r"result\['mean'\] .* largest error 4.29e\+04  DIFFERS", done.stdout)
     assert (
         "The values first part at pipeline.py:8\n"
-        "    added = values.sum()\n"
+        "    added = values.sum(dtype=np.intp)\n"
         "  added\n"
         "    desktop: 4999950000 (int64)\n"
         "    runtime: 704982704 (int32)\n"
-        "Likely cause: 32-bit integer overflow."
+        "Likely cause: sys.maxsize and np.intp"
     ) in done.stdout
     assert re.search(r"Time, desktop: [\d.,]+ ms .*\nTime, runtime: [\d.,]+ ms", done.stdout)
 
 
-def test_a_narrower_default_integer_is_a_note(project, check):
+def test_a_narrower_intp_is_a_note(project, check):
     project({"pipeline.py": PIPELINE})
     status, text = check("pipeline.py:total", 10)
     assert status == 0
@@ -87,7 +123,7 @@ def test_a_package_with_a_data_file(target, project, check):
             "kit/steps.py": """
                 from pathlib import Path
                 import numpy as np
-                COUNT = np.array([int(Path(__file__).with_name("count.txt").read_text())])
+                COUNT = np.array([int(Path(__file__).with_name("count.txt").read_text())], np.intp)
                 SQUARE = COUNT * COUNT
 
                 def step():
@@ -105,10 +141,42 @@ def test_a_package_with_a_data_file(target, project, check):
     [
         ("[1, {'a': (2.0, None)}]", "[1, {'a': (2.0, None)}]", [], 0, "result[1]['a'][0]"),
         ("np.float32([np.nan, np.inf, 0])", "np.float32([np.nan, np.inf, -0.0])", [], 0, "error 0"),
-        ("np.float32([1, 0])", "np.float32([1.00001, 1e-6])", [], 0, "error 1e-05"),
+        ("np.float32([1, 0])", "np.float32([1.00001, 1e-7])", [], 0, "error 1e-05"),
         ("np.float32([1e-3, 1, 1e9])", "np.float32([2e-3, 1, 1e9])", [], 1, "1 of 3 values"),
-        ("8e-9", "4e-9", [], 0, "set atol to 0"),
-        ("8e-9", "4e-9", ["--atol", "0"], 1, "DIFFERS"),
+        ("8e-9", "4e-9", ["--atol", "1e-8"], 0, "error 4e-09"),
+        ("[1.0, 0.0]", "[1.0, 1e-16]", ["--atol", "0"], 1, "DIFFERS"),
+        ("Ordered(a=1, b=2)", "Ordered(b=2, a=1)", [], 1, "another order"),
+        ("Late(1)", "Late(2)", [], 1, "result.hidden"),
+        ("tagged(Row([1]), 1)", "tagged(Row([1]), 2)", [], 1, "result.tag"),
+        ("tagged(Table(), 1)", "tagged(Table(), 2)", [], 1, "result.tag"),
+        ("tagged(Word('a'), 1)", "tagged(Word('a'), 2)", [], 1, "result.tag"),
+        ("tagged(grid(1), 1)", "tagged(grid(1), 2)", [], 1, "result.tag"),
+        ("tagged(grid(1), 1)", "tagged(grid(2), 1)", [], 1, "1 of 1"),
+        ("Forgetful(1)", "Forgetful(2)", [], 1, "result.x"),
+        ("{Alike(1): 0, Alike(2): 0}", "{Alike(1): 0, Alike(3): 0}", [], 2, "NOT COMPARED"),
+        ("refilled(1)", "refilled(2)", [], 1, "yielded[0]"),
+        ("[refilled(1)]", "[refilled(2)]", [], 1, "result[0][0]"),
+        (
+            "(fail(OSError()) if x else 1 for x in (0, 1))",
+            "(fail(OSError()) if x else 2 for x in (0, 1))",
+            [],
+            2,
+            "1 of 1",
+        ),
+        (
+            "Path('a/b'), re.compile('a'), range(3)",
+            "Path('a/b'), re.compile('a'), range(3)",
+            [],
+            0,
+            "same",
+        ),
+        ("print(1)", "print(2)", [], 1, "line 1 differs"),
+        ("print(0.1, file=sys.stderr)", "print(0.2, file=sys.stderr)", [], 1, "to stderr"),
+        ("sys.stdout.buffer.write(b'a')", "1", [], 1, "nothing in the runtime"),
+        ("print('sum', 0.1 + 0.2)", "print('sum', 0.3)", [], 0, "printed"),
+        ("print(np.float32([1.0000001, 2]))", "print(np.float32([1, 2]))", [], 0, "printed"),
+        ("print(np.array([1700004e3]))", "print(np.array([1700008e3]))", [], 1, "printed"),
+        ("logging.getLogger('a').error(1)", "logging.getLogger('a').error(2)", [], 0, "same"),
         ("{'a': 1, 'b': 2}", "{'b': 2, 'a': 1}", [], 0, "keys come in another order"),
         ("1.5", "1.501", [], 1, "error 0.001"),
         ("1.5", "1.501", ["--rtol", "1e-3"], 0, "error 0.001"),
@@ -135,13 +203,13 @@ def test_a_package_with_a_data_file(target, project, check):
         ("Plain(1)", "Plain(2)", [], 1, "result.x"),
         ("fractions.Fraction(1, 3)", "fractions.Fraction(2, 3)", [], 1, "DIFFERS"),
         ("collections.deque('ab')", "collections.deque('ac')", [], 1, "result[1]"),
-        ("(x for x in 'ab')", "(x for x in 'ac')", [], 1, "result[1]"),
+        ("(x for x in 'ab')", "(x for x in 'ac')", [], 1, "yielded[1]"),
         ("Tensor(np.ones(1), name='a')", "Tensor(np.ones(1), name='b')", [], 1, "result.name"),
         ("[Box(x) for x in range(99)]", "[Box(x) for x in range(99)]", [], 0, "result[:].side"),
         ("'\\x1b[2J'", "fail(ValueError('\\x1b'))", [], 1, "only one side raised"),
-        ("fail(KeyError('a'))", "fail(KeyError('a'))", [], 0, "the same EXCEPTION"),
-        ("fail(KeyError('a'))", "fail(KeyError('b'))", [], 1, "messages differ"),
-        ("fail(KeyError('a'))", "fail(OSError('a'))", [], 1, "exceptions differ"),
+        ("fail(KeyError('a'))", "fail(KeyError('a'))", [], 2, "raises on both sides"),
+        ("typo", "typo", [], 2, "NameError"),
+        ("fail(KeyError('a'))", "fail(OSError('a'))", [], 2, "exceptions differ"),
         ("sys.exit(0)", "0", [], 1, "raises SystemExit"),
         ("lambda: 1", "lambda: 2", [], 2, "cannot compare result, a function"),
         ("__import__('hypothesis') and 1", "__import__('hypothesis')", [], 2, "--package"),
@@ -160,7 +228,7 @@ def test_whole_results_are_compared(desktop, runtime, options, status, words, pr
     ("body", "line", "name"),
     [
         ("wrapped = (big * big) & 0xFF\nlater = big * big\nreturn wrapped, later", 2, "later"),
-        ("return twice(big.sum() * big[0])", 1, "big.sum() * big[0]"),
+        ("return twice(big.max() * big[0])", 1, "big.max() * big[0]"),
         ("for _ in range(3):\n    big *= 200\nreturn big", 2, "big"),
         ("if (big * big)[0] > 2**31 - 1:\n    return 1\nreturn 0", 1, "big * big"),
         ("out = []\nfor each in big:\n    out.append(each * each)\nreturn out", 3, "each * each"),
@@ -169,9 +237,12 @@ def test_whole_results_are_compared(desktop, runtime, options, status, words, pr
         ("np.multiply(big, big, out=big)\nreturn big", 1, "np.multiply(big, big, out=big)"),
         ("out = np.empty(1)\nout[:] = big * big\nreturn out", 2, "out[:]"),
         ("yield 1\nyield big * big", 2, "the yielded value"),
-        ("try:\n    x = big + 2**40\nexcept OverflowError:\n    x = 0\nreturn x", 2, "x"),
-        ("size = big.nbytes\nprint(size)\nlater = big * big\nreturn later", 3, "later"),
-        ("top = np.iinfo(int).max\nx = np.minimum(big, top)\ny = x * x\nreturn y", 3, "y"),
+        ("try:\n    x = big + np.intp(2**40)\nexcept OverflowError:\n    x = 0\nreturn x", 2, "x"),
+        ("a = big * big\nprint(f'{a}')", 1, "a"),
+        ("log = []\nlog.append(big * big)\nreturn log", 2, "big * big"),
+        ("log = []\nsize = big.nbytes\na = big * big\nlog.append(a)\nreturn log", 3, "a"),
+        ("size = big.nbytes\nlogging.debug(size)\nlater = big * big\nreturn later", 3, "later"),
+        ("top = np.iinfo(np.intp).max\nx = np.minimum(big, top)\ny = x * x\nreturn y", 3, "y"),
         ("a = big * big\nb = big**2\nb += 1\nreturn a + b", 1, "a"),
         ("a = big * big\nout = []\nout.append(a)\nreturn out", 1, "a"),
         ("a = big * big\nreturn twice(a)", 1, "a"),
@@ -185,22 +256,22 @@ def test_whole_results_are_compared(desktop, runtime, options, status, words, pr
     ],
 )
 def test_the_first_line_that_differs(body, line, name, project, check):
-    start = "import numpy as np\ndef twice(x):\n    return 2 * x\ndef f():\n"
-    lines = ['"""Text."""', "big = np.array([70000])", *body.split("\n")]
+    start = "import logging, numpy as np\ndef twice(x):\n    return 2 * x\ndef f():\n"
+    lines = ['"""Text."""', "big = np.array([70000], np.intp)", *body.split("\n")]
     project({"flow.py": start + "".join(f"    {each}\n" for each in lines)})
     status, text = check("flow.py:f")
     assert status == 1
     assert f"first part at flow.py:{line + 6}\n" in text
     assert f"\n  {name}\n    desktop: " in text
-    assert "Likely cause: 32-bit integer overflow" in text
+    assert causes.POINTER_SIZE in text
 
 
 def test_values_are_shown_as_they_were_when_they_parted(project, check):
     source = """
         import numpy as np
-        WIDTH = np.dtype(int).itemsize
+        WIDTH = np.dtype(np.intp).itemsize
         def f():
-            total = np.zeros(1, int)
+            total = np.zeros(1, np.intp)
             for _ in range(5):
                 total += 10**9
             return total
@@ -213,7 +284,12 @@ def test_values_are_shown_as_they_were_when_they_parted(project, check):
 
 
 def test_a_write_to_an_argument_counts_and_an_async_function_is_awaited(project, check):
-    source = "import asyncio\nasync def f(a):\n    await asyncio.sleep(0)\n    a[0] = a.sum() >> 1"
+    source = """
+        import asyncio
+        async def f(a):
+            await asyncio.sleep(0)
+            a[0] = a.sum(dtype="p") >> 1
+    """
     project({"writes.py": source})
     np.save("a.npy", np.int32([2**30, 2**30]))
     status, text = check("writes.py:f", "a.npy")
@@ -267,6 +343,13 @@ def test_inputs(project, check, tmp_path):
     assert kinds("show.py:typed", "a.npy", "2") == {"[0]": "str", "[1]": "float"}
     assert kinds("show.py:named", "two.safetensors") == {"": "float32 [2, 3]"}
     assert kinds("show.py:text", f'"{tmp_path / "a.raw"}"') == {"": "bytes"}
+    project({"scan.nii.gz": "?", "sheet.xlsx": "PK\3\4", "scans/empty": ""})
+    (tmp_path / "unnamed").write_bytes((tmp_path / "a.npy").read_bytes())
+    assert kinds("show.py:text", "scan.nii.gz") == {"": "bytes"}
+    paths = ["sheet.xlsx", "scans", "scans/empty", "unnamed", "scan.nii.gz"]
+    assert [*kinds("show.py:show", *paths, "a.raw", *layout).values()][:6] == [
+        *["str", "str", "str", "float32 [2, 3]", "str", "float32 [6]"]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -275,7 +358,6 @@ def test_inputs(project, check, tmp_path):
         (["pipeline.py"], "expected FILE.py:FUNCTION"),
         (["absent.py:f"], "absent.py: no such file"),
         (["pipeline.py:typo"], "has no 'typo'; it has total, mean"),
-        (["pipeline.py:total"], "missing a required argument: 'n'"),
         (["pipeline.py:total", "absent.npy"], "absent.npy: no such file, and not JSON"),
         (["pipeline.py:total", "cut.npy"], "cut.npy: "),
         (["pipeline.py:total", "1", "--rtol", "-1"], "--rtol: expected"),

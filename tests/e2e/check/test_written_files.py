@@ -1,0 +1,106 @@
+"""The files that a function writes are compared, and only the desktop's reach the disk."""
+
+import importlib
+from pathlib import Path
+
+import pytest
+
+from mstensor.testing import assert_same
+
+START = """
+import gzip, json, os, pickle, shutil, sys, tempfile
+from pathlib import Path
+import numpy as np
+import mstensor
+
+def f(by):
+    x = np.array([0.5 + by * (sys.platform == "emscripten")])
+"""
+FILES = {"old.txt": "old\n", "tree/inner/leaf.txt": "leaf\n"}
+
+
+@pytest.fixture
+def saving(project):
+    def define(body):
+        project(
+            FILES | {"saving.py": START + "".join(f"    {line}\n" for line in body.split("\n"))}
+        )
+        return importlib.import_module("saving").f
+
+    return define
+
+
+def on_disk():
+    files = (each for each in Path().rglob("*") if each.is_file() and each.suffix != ".py")
+    return {each.as_posix(): each.read_text() for each in files}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "np.save('out.npy', x)",
+        "with open('out.npy', 'wb') as file:\n    np.save(file, 1)\n    np.save(file, x)",
+        "np.savez_compressed('out.npz', x=x)",
+        "np.savetxt('out.csv.gz', x)",
+        "mstensor.write(x, 'out.safetensors')",
+        "Path('out.json').write_text(json.dumps({'x': x[0]}))",
+        "Path('out.pkl').write_bytes(pickle.dumps({'x': x}))",
+    ],
+)
+def test_saved_values_are_compared_with_the_tolerance(body, saving, difference):
+    function = saving(body)
+    assert_same(function, 1e-15)
+    report = difference(function, 0.25)
+    assert "file out." in report
+    assert "saving.py:7\n" in report
+
+
+@pytest.mark.parametrize(
+    ("body", "left"),
+    [
+        ("Path('old.txt').write_text(str(x))", {"old.txt": "[0.5]"}),
+        (
+            "with open('old.txt', 'a') as file:\n    print(x, file=file)",
+            {"old.txt": "old\n[0.5]\n"},
+        ),
+        ("with open('old.txt', 'r+') as file:\n    file.write(str(x[0]))", {"old.txt": "0.5\n"}),
+        ("os.makedirs('a/b')\nPath('a/b/c').write_text(str(x))", {"a/b/c": "[0.5]"}),
+        ("Path('new').write_text(str(x))\nos.replace('new', 'old.txt')", {"old.txt": "[0.5]"}),
+        (
+            "os.symlink('old.txt', 'to')\nPath('to').write_text(str(x))",
+            dict.fromkeys(["old.txt", "to"], "[0.5]"),
+        ),
+        ("if x > 0.5:\n    os.remove('old.txt')", {}),
+        ("if x > 0.5:\n    os.truncate('old.txt', 0)", {}),
+        ("if x > 0.5:\n    shutil.rmtree('tree')", {}),
+        ("if x > 0.5:\n    os.rename('tree', 'moved')", {}),
+        ("if x == 0.5:\n    os.remove('old.txt')", {"old.txt": None}),
+        (
+            "os.rename('tree', 'moved')\nreturn x",
+            {"tree/inner/leaf.txt": None, "moved/inner/leaf.txt": "leaf\n"},
+        ),
+        # The runtime must not find what the desktop left.
+        (
+            "if not os.path.exists('cache'):\n    Path('cache').write_text(str(x))",
+            {"cache": "[0.5]"},
+        ),
+    ],
+)
+def test_the_disk_is_as_after_one_run_on_the_desktop(body, left, saving, difference):
+    assert "first part at saving.py:7\n" in difference(saving(body), 1)
+    assert on_disk() == {name: text for name, text in (FILES | left).items() if text}
+
+
+def test_the_runtime_sees_its_own_writes_and_no_earlier_ones(saving, capsys):
+    function = saving(
+        "with tempfile.TemporaryDirectory() as folder:\n"
+        "    Path(folder, 'old.txt').write_text('temporary')\n"
+        "os.mkdir('made')\n"
+        "os.rename('old.txt', 'made/new.txt')\n"
+        "return sorted(Path().rglob('*.txt')), Path('made/new.txt').read_text()"
+    )
+    for _ in range(2):
+        assert_same(function, 0)
+        assert capsys.readouterr().out.count("  file ") == 2
+        Path("made/new.txt").rename("old.txt")
+        Path("made").rmdir()
