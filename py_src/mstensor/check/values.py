@@ -97,7 +97,7 @@ def _contents(value: Any, role: Role) -> dict[str, Any] | None:
     if isinstance(value, np.ndarray | np.generic):
         return _array_contents(value)
     if isinstance(value, enum.Enum | np.dtype):
-        return {".name": str(value.name)}
+        return {".name": str(value.name), ".value": getattr(value, "value", None)}
     if isinstance(value, bytearray | memoryview):
         return {"": bytes(value)}
     if isinstance(value, range | PurePath):
@@ -146,8 +146,8 @@ def _state(value: Any, role: Role) -> dict[str, Any] | None:
     except Exception:  # Each class refuses in its own way.
         return None
     # A string is the name of a global.
-    reduced = (None, [reduced]) if isinstance(reduced, str) else reduced
-    _, arguments, state, items, pairs, *_ = (*reduced, (), (), ())
+    parts: list[Any] = [None, [reduced]] if isinstance(reduced, str) else list(reduced)
+    _, arguments, state, items, pairs, *_ = parts + [None] * 3
     members = {f".args[{at}]": each for at, each in enumerate(arguments) if each is not type(value)}
     if items or pairs:
         members[".items"] = [*(items or ()), *(pairs or ())]
