@@ -31,6 +31,7 @@ export type { TensorDescription } from "./tensor/show.js";
 export type { MSTensor } from "./tensor/tensor.js";
 export type { Values } from "./tensor/values.js";
 export type {
+  CallOptions,
   InWorker,
   PyAsyncIterable,
   PyClass,

@@ -4,19 +4,40 @@ import { draw, isOpaque } from "./canvas.js";
 /** A frame's bytes are shown after turning them clockwise, and then mirroring them. */
 type Frame = VideoFrame & { readonly rotation?: number; readonly flip?: boolean };
 
+const OPAQUE_YUV = /^(I420|I422|I444|NV12)$/;
+
+export const isRgb = ({ format }: VideoFrame) => /^(RGB|BGR)[AX]$/.test(format ?? "");
+
 /** The caller may close `frame` as soon as this returns. */
 export function framePixels(frame: Frame): ImageData | Promise<ImageData> {
-  const { format, visibleRect, displayWidth, displayHeight, rotation = 0 } = frame;
+  const { format, visibleRect, displayWidth, displayHeight, rotation = 0, flip } = frame;
   const [width, height] =
     rotation % 180 ? [displayHeight, displayWidth] : [displayWidth, displayHeight];
-  const isStretched = width !== visibleRect?.width || height !== visibleRect.height;
-  if (isStretched || !/^(RGB|BGR)[AX]$/.test(format ?? "")) return draw(frame);
-  return rgbPixels(frame.clone());
+  if (width !== visibleRect?.width || height !== visibleRect.height) return draw(frame);
+  if (isRgb(frame)) return rgbPixels(frame.clone());
+  // WebKit ignores the format that is asked for.
+  const converts =
+    OPAQUE_YUV.test(format ?? "") &&
+    frame.allocationSize({ format: "RGBA" }) === width * height * 4;
+  return converts && !rotation && !flip ? convertedPixels(frame.clone()) : draw(frame);
+}
+
+async function convertedPixels(frame: VideoFrame): Promise<ImageData> {
+  try {
+    const image = new ImageData(frame.displayWidth, frame.displayHeight);
+    await frame.copyTo(image.data, { format: "RGBA" });
+    return image;
+  } catch {
+    return draw(frame);
+  } finally {
+    frame.close();
+  }
 }
 
 async function rgbPixels(frame: VideoFrame): Promise<ImageData> {
   try {
-    return await storedPixels(frame);
+    const stored = await storedPixels(frame);
+    return isOpaque(stored) ? stored : await withoutPremultiplying(frame, stored);
   } catch (cause) {
     // WebKit cannot copy RGBX or BGRX, and draws their fourth byte as alpha.
     const drawn = draw(frame);
@@ -29,6 +50,45 @@ async function rgbPixels(frame: VideoFrame): Promise<ImageData> {
   } finally {
     frame.close();
   }
+}
+
+/** A frame made from a canvas holds colour multiplied by alpha, and only its drawing tells. */
+async function withoutPremultiplying(frame: VideoFrame, stored: ImageData): Promise<ImageData> {
+  // No colour that was multiplied by alpha is above it.
+  if (stored.data.some((value, at, data) => value > (data[at | 3] as number))) return stored;
+  // Firefox draws every frame as if it were multiplied, but makes only BGRA ones of a canvas.
+  if (frame.format === "RGBA" && !(await drawsStraightAlpha())) return stored;
+  const drawn = await drawnAsBitmap(frame);
+  return isPremultiplied(stored.data, drawn.data) ? drawn : stored;
+}
+
+async function drawsStraightAlpha(): Promise<boolean> {
+  const init = { format: "RGBA", codedWidth: 1, codedHeight: 1, timestamp: 0 } as const;
+  const frame = new VideoFrame(Uint8Array.of(100, 100, 100, 128), init);
+  const { data } = await drawnAsBitmap(frame).finally(() => frame.close());
+  return (data[0] as number) < 150;
+}
+
+/** Drawn directly, Chromium multiplies such a frame a second time. */
+async function drawnAsBitmap(frame: VideoFrame): Promise<ImageData> {
+  const bitmap = await createImageBitmap(frame);
+  try {
+    return draw(bitmap);
+  } finally {
+    bitmap.close();
+  }
+}
+
+function isPremultiplied(stored: Uint8ClampedArray, drawn: Uint8ClampedArray): boolean {
+  let [ifStraight, ifPremultiplied] = [0, 0];
+  for (let at = 0; at < stored.length; at++) {
+    if (at % 4 === 3) continue;
+    const [value, alpha] = [stored[at] as number, (drawn[at | 3] as number) / 255];
+    const shown = (drawn[at] as number) * alpha;
+    ifStraight += Math.abs(value * alpha - shown);
+    ifPremultiplied += Math.abs(value - shown);
+  }
+  return ifPremultiplied < ifStraight;
 }
 
 /** For a source of four bytes a pixel. */

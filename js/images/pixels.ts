@@ -7,6 +7,8 @@ import { framePixels } from "./frames.js";
 import type { Pixels } from "./image-file.js";
 import { withStraightAlpha } from "./straight-alpha.js";
 
+const FRAME_PATIENCE_MS = 3000;
+
 /** What `fromImage` reads. It may come from another frame. */
 export type ImageSource =
   | ImageData
@@ -61,9 +63,34 @@ function exactly(bitmap: ImageBitmap, remedy: string): Pixels | Promise<Pixels> 
 }
 
 async function videoPixels(video: HTMLVideoElement): Promise<Pixels> {
+  if (video.readyState === video.HAVE_NOTHING) {
+    throw new Error("fromImage: the video has no frame yet; wait for its loadedmetadata event");
+  }
+  try {
+    return await shownBy(video);
+  } catch (error) {
+    if (((error as Error).cause as Error | undefined)?.name === "SecurityError") throw error;
+    // With preload="metadata", a browser may decode nothing until someone waits for a frame.
+    await nextFrame(video);
+    return shownBy(video);
+  }
+}
+
+function nextFrame(video: HTMLVideoElement): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      video.cancelVideoFrameCallback(request);
+      resolve();
+    };
+    const timer = setTimeout(done, FRAME_PATIENCE_MS);
+    const request = video.requestVideoFrameCallback(done);
+  });
+}
+
+async function shownBy(video: HTMLVideoElement): Promise<Pixels> {
   const bitmap = await createImageBitmap(video, UNALTERED).catch((cause) => {
-    const fault = "the video has no frame yet; wait for its loadeddata event";
-    throw new Error(`fromImage: ${fault}`, { cause });
+    throw new Error("fromImage: the video shows no frame; play it, or seek it", { cause });
   });
   try {
     return await exactly(bitmap, "");

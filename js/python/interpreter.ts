@@ -4,6 +4,7 @@ import type { PyCallable, PyProxy } from "pyodide/ffi";
 import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
 import { engineForPython } from "../engine/start.js";
 import { DisposedError, RuntimeCrashedError } from "../errors.js";
+import { createBlobFile } from "../pyodide-private/blob-file.js";
 import {
   heapOf,
   mendHighAddresses,
@@ -12,7 +13,15 @@ import {
 } from "../pyodide-private/instance.js";
 import { readNdarray } from "../pyodide-private/ndarray.js";
 import { callSuspendable } from "../pyodide-private/suspendable.js";
-import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "../wire/packet.js";
+import type {
+  CallbackTarget,
+  Channel,
+  Executor,
+  HeapArray,
+  Lender,
+  Packet,
+  Reply,
+} from "../wire/packet.js";
 import type { Files } from "./files.js";
 import { captureImage, hasPackages, restoreImage } from "./installed.js";
 import { type Listener, redirect, type Stream } from "./output.js";
@@ -23,6 +32,8 @@ export interface InterpreterOptions {
   byValueFrom?: number;
   /** The Pyodide is the page's own, and goes on after us. */
   isGuest?: boolean;
+  /** Whether a running call has been aborted on another thread, unknown to its signal. */
+  poll?(signal: AbortSignal): boolean;
   onEnd(reason: Error): void;
 }
 
@@ -51,13 +62,16 @@ const NO_BYTES = new Uint8Array();
 const NO_BUFFERS: readonly Uint8Array[] = [];
 
 /** A Python interpreter on this thread. */
-export class Interpreter implements Channel {
+export class Interpreter implements Channel, Executor {
   #live: Live | undefined;
   #ending: Error | undefined;
   #heap: Uint8Array = NO_BYTES;
   #words: Uint32Array = new Uint32Array();
-  /** A worker owns its arguments' buffers, and fresh memory is most of the cost of a copy. */
-  #spare: Uint8Array | undefined;
+  #nextTicket = 1;
+  /** The signals of the running calls, by the number that Python knows each by. */
+  readonly #signals = new Map<number, AbortSignal>();
+  readonly #executors = [this];
+  readonly #lender: Lender;
   readonly #pending = new Set<Deferred>();
   readonly #listeners = new Map<Stream, Set<Listener>>();
   readonly #options: Omit<InterpreterOptions, "files">;
@@ -66,6 +80,7 @@ export class Interpreter implements Channel {
   constructor(pyodide: PyodideAPI, callbacks: CallbackTarget, options: InterpreterOptions) {
     const { files, ...rest } = options;
     this.#options = rest;
+    this.#lender = callbacks.loans;
     this.files = files.supply.files;
     const { byValueFrom } = options;
     mendHighAddresses(pyodide);
@@ -89,8 +104,31 @@ export class Interpreter implements Channel {
     return this.#heap;
   }
 
-  call(request: Packet): Reply {
-    return this.#reply(this.#run(this.#enter().call, request.text, this.#port(request)));
+  executorsFor(): readonly Executor[] {
+    return this.#executors;
+  }
+
+  call(request: Packet, signal?: AbortSignal): Reply {
+    const { call } = this.#enter();
+    if (!signal) return this.#reply(this.#run(call, request.text, this.#port(request)));
+    const ticket = this.#nextTicket++;
+    const abort = () => this.#live?.bridge.abort(ticket);
+    const end = () => {
+      this.#signals.delete(ticket);
+      signal.removeEventListener("abort", abort);
+    };
+    this.#signals.set(ticket, signal);
+    signal.addEventListener("abort", abort);
+    let reply: Reply | undefined;
+    try {
+      reply = this.#reply(
+        this.#run(call, request.text, this.#port(request), ticket, signal.aborted),
+      );
+      return reply;
+    } finally {
+      if (reply instanceof Promise) reply.then(end, end);
+      else end();
+    }
   }
 
   callOnTensors(target: number, name: string, handles: number[]): Reply | HeapArray {
@@ -164,8 +202,6 @@ export class Interpreter implements Channel {
       reply = entry(...args);
     } catch (error) {
       throw this.#ending ?? error;
-    } finally {
-      this.#spare = undefined;
     }
     // A callback may have crashed or disposed of the runtime under this call.
     this.#enter();
@@ -199,26 +235,22 @@ export class Interpreter implements Channel {
     this.#options.onEnd(reason);
   }
 
-  #port({ buffers, writeBack }: Packet): object | undefined {
-    if (buffers.length === 0) return undefined;
+  #port({ buffers, files, loans }: Packet): object | undefined {
+    if (buffers.length === 0 && !files) return undefined;
     return {
       fill: (index: number, address: number, size: number) => {
-        const bytes = buffers[index] as Uint8Array;
-        if (bytes.length !== size) throw new TypeError("a buffer was detached during the call");
-        this.heap().set(bytes, address);
-        if (this.#options.byValueFrom) this.#spare = bytes;
+        const sent = buffers[index] as Uint8Array;
+        if (sent.length !== size) throw new TypeError("a buffer was detached during the call");
+        this.heap().set(this.#lender.incoming?.(sent, loans?.[index] ?? 0) ?? sent, address);
       },
-      drain: (index: number, address: number, size: number) =>
-        writeBack?.(index, this.heap().subarray(address, address + size)),
+      loan: (index: number) => loans?.[index] ?? 0,
+      create_file: (index: number, path: string) =>
+        createBlobFile(this.pyodide.FS, path, files?.[index] as Blob | Uint8Array),
     };
   }
 
-  #copyOut(bytes: Uint8Array): Uint8Array {
-    const spare = this.#spare;
-    if (spare?.length !== bytes.length) return new Uint8Array(bytes);
-    this.#spare = undefined;
-    spare.set(bytes);
-    return spare;
+  #view(address: number, size: number): Uint8Array {
+    return this.heap().subarray(address, address + size);
   }
 
   /** On the page's own Pyodide, the engine's sessions go on after us. */
@@ -230,10 +262,17 @@ export class Interpreter implements Channel {
     return {
       pack: (text: string, spans: string): Packet => ({
         text,
-        buffers: (JSON.parse(spans) as [number, number][]).map(([address, size]) =>
-          this.#copyOut(this.heap().subarray(address, address + size)),
-        ),
+        buffers: (JSON.parse(spans) as [number, number][])
+          .map((span) => this.#view(...span))
+          .map((bytes) => this.#lender.outgoing?.(bytes) ?? new Uint8Array(bytes)),
       }),
+      write_back: (loan: number, address: number, size: number, isLast: boolean) =>
+        this.#lender.writeBack(loan, this.#view(address, size), isLast),
+      keep_loan: (loan: number, address: number, size: number) =>
+        this.#lender.keep(loan, this.#view(address, size)),
+      end_loan: (loan: number) => this.#lender.end(loan),
+      is_aborted: (ticket: number) =>
+        !!this.#options.poll?.(this.#signals.get(ticket) as AbortSignal),
       defer: () => {
         this.#enter();
         const deferred = new Deferred();

@@ -1,4 +1,5 @@
 import { checkKeys } from "../describe.js";
+import { asImageData } from "../images/image-data.js";
 import type { Pixels } from "../images/image-file.js";
 import { type ImageSource, readPixels } from "../images/pixels.js";
 import type { DataTypeLike, FormatLike } from "../tensor/dtypes.js";
@@ -121,6 +122,8 @@ export function toImageData(
 ) {
   checkKeys(options, ["format"], "toImageData");
   if (typeof ImageData === "undefined") throw new TypeError("toImageData needs a browser");
+  const drawable = session.channel.remote && asImageData(tensor, options.format);
+  if (drawable) return drawable;
   return andThen(session.service("ops.rgba.to_rgba", tensor, options.format), (rgba: MSTensor) => {
     try {
       const [height, width] = rgba.shape as [number, number];

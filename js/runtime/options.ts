@@ -2,7 +2,7 @@ import type { Progress } from "../assets/parts.js";
 import type { Bytes } from "../tensor/bytes.js";
 
 /** How Python starts, on this thread or in a worker. */
-export interface SpawnOptions {
+export interface StartOptions {
   /** The URL of the folder that holds the files of `dist/`. By default, that of this script. */
   assets?: string | URL;
   /** Wheel URLs or package names, installed with their dependencies. */
@@ -27,8 +27,14 @@ export interface SpawnOptions {
   signal?: AbortSignal;
 }
 
+/** How Python starts in a worker. */
+export interface SpawnOptions extends StartOptions {
+  /** The number of workers that share the calls; 1 by default. Each has its own module state. */
+  workers?: number;
+}
+
 /** How Python starts on this thread. */
-export interface LoadOptions extends SpawnOptions {
+export interface LoadOptions extends StartOptions {
   /** A Pyodide that the page already has. Its NumPy is kept. */
   pyodide?: object;
   /** With false, the runtime is this caller's own: no other `load` gets it, or can end it. */

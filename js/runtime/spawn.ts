@@ -2,13 +2,13 @@ import { abortable } from "../abortable.js";
 import { locate, type Manifest, type RuntimeFile } from "../assets/locate.js";
 import { PACKS } from "../assets/packs.js";
 import { Parts, START_UP_FILES } from "../assets/parts.js";
+import { describe } from "../describe.js";
 import { disposeWith } from "../disposal.js";
 import { DisposedError } from "../errors.js";
 import { createTensor } from "../tensor/create.js";
-import type { Handle } from "../wire/handle.js";
-import { handleOf, type PyObject } from "../wire/py-object.js";
 import { Session } from "../wire/session.js";
-import { WorkerChannel } from "../worker/channel.js";
+import { Pool } from "../worker/pool.js";
+import type { WorkerSetup } from "../worker/supervisor.js";
 import { sharedMethods } from "./methods.js";
 import type { SpawnOptions } from "./options.js";
 import { locateCatalogue } from "./packages.js";
@@ -21,7 +21,12 @@ export async function spawnFrom(
   given: SpawnOptions,
   planMore?: (supply: Parts) => Promise<Setup>,
 ): Promise<WorkerRuntime> {
-  checkOptions(given, "spawn");
+  checkOptions(given, "spawn", "workers");
+  const { workers = 1 } = given;
+  if (!Number.isInteger(workers) || workers < 1) {
+    const Refusal = typeof workers === "number" ? RangeError : TypeError;
+    throw new Refusal(`workers: expected a whole number from 1, got ${describe(workers)}`);
+  }
   const options = metered(given);
   if (typeof Worker === "undefined") {
     throw new Error(
@@ -33,16 +38,13 @@ export async function spawnFrom(
   const catalogue = locateCatalogue(options);
   const setUp = catalogue.then((found) => planSetup(supply, options, found, planMore));
   const workerOptions = catalogue.then((found) => ({ cache, kernels, catalogue: found }));
-  const session: Session<WorkerChannel> = new Session(
-    (callbacks) =>
-      new WorkerChannel(callbacks, {
-        supply,
-        options: workerOptions,
-        listeners: { stdout: onStdout, stderr: onStderr },
-        prepare: async (target) => (await setUp)(session, target),
-        forgetCallbacks: () => session.callbacks.clear(),
-      }),
-  );
+  const setup: WorkerSetup = {
+    supply,
+    options: workerOptions,
+    listeners: { stdout: onStdout, stderr: onStderr },
+    prepare: async (target) => (await setUp)(session, target),
+  };
+  const session: Session<Pool> = new Session((own) => new Pool(own, setup, workers), workers);
   const runtime = createWorkerRuntime(session);
   try {
     // Every start needs these, so they come while the worker's script does.
@@ -58,16 +60,8 @@ export async function spawnFrom(
   return runtime;
 }
 
-function createWorkerRuntime(session: Session<WorkerChannel>): WorkerRuntime {
+function createWorkerRuntime(session: Session<Pool>): WorkerRuntime {
   const { channel } = session;
-  const reloadable = (service: string) => async (argument: string) => {
-    const started = performance.now();
-    const module = (await session.service(service, argument)) as PyObject;
-    const { id } = handleOf(module) as Handle;
-    const request = session.request(null, "restore_module", [id, service, argument]);
-    channel.modules.set(id, { request, milliseconds: performance.now() - started });
-    return module;
-  };
   const terminate = () =>
     channel.terminate(
       new DOMException("the worker was terminated", "AbortError"),
@@ -76,11 +70,18 @@ function createWorkerRuntime(session: Session<WorkerChannel>): WorkerRuntime {
   const runtime: Omit<WorkerRuntime, keyof Disposable> = {
     ...sharedMethods<true>(session),
     tensor: (spec) => createTensor(spec),
-    module: reloadable("module"),
-    import: reloadable("import_module"),
+    module: (source: string) => channel.loadModule("module", source),
+    import: (name: string) => channel.loadModule("import_module", name),
     async stats() {
-      const [stats, heapBytes] = await Promise.all([session.service("stats"), channel.heapBytes()]);
-      return { ...(stats as Stats), heapBytes };
+      const each = channel.workers.map(async (executor) => {
+        const stats = await session.call(null, "stats", [], undefined, { executor });
+        return { ...(stats as Stats), heapBytes: await executor.heapBytes() };
+      });
+      return (await Promise.all(each)).reduce((sum, { tensors, bytes, heapBytes }) => ({
+        tensors: sum.tensors + tensors,
+        bytes: sum.bytes + bytes,
+        heapBytes: sum.heapBytes + heapBytes,
+      }));
     },
     cancel: () => channel.restart(new DOMException("the call was cancelled", "AbortError")),
     terminate,

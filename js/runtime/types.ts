@@ -97,7 +97,7 @@ export interface Runtime extends Methods<false> {
 
 /** Python in a worker. */
 export interface WorkerRuntime extends Methods<true> {
-  /** Rejects pending calls with an AbortError, restarts the worker and reloads its modules. */
+  /** Rejects pending calls with an AbortError, restarts every worker and reloads its modules. */
   cancel(): Promise<void>;
   /** Ends the worker for good. Pending calls reject with an AbortError. */
   terminate(): void;

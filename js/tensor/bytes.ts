@@ -30,16 +30,24 @@ export function isDetached(source: Bytes): boolean {
 export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
   if (a === b) return true;
   if (a.length !== b.length) return false;
-  // Four bytes a step, at any alignment.
-  const [left, right] = [a, b].map((each) => new DataView(each.buffer, each.byteOffset)) as [
-    DataView,
-    DataView,
-  ];
   let index = 0;
-  while (index + 4 <= a.length && left.getInt32(index, true) === right.getInt32(index, true))
-    index += 4;
+  if ((a.byteOffset | b.byteOffset) % 4 === 0) {
+    const words = (a.length >>> 4) * 4;
+    const left = new Int32Array(a.buffer, a.byteOffset, words);
+    if (!sameWords(left, new Int32Array(b.buffer, b.byteOffset, words))) return false;
+    index = words * 4;
+  }
   while (index < a.length && a[index] === b[index]) index++;
   return index === a.length;
+}
+
+/** Four words a step. Every engine is quick at this, which WebKit is not with 64-bit words. */
+function sameWords(a: Int32Array, b: Int32Array): boolean {
+  for (let at = 0; at < a.length; at += 4) {
+    if (a[at] !== b[at] || a[at + 1] !== b[at + 1]) return false;
+    if (a[at + 2] !== b[at + 2] || a[at + 3] !== b[at + 3]) return false;
+  }
+  return true;
 }
 
 /** A byte view on a buffer, or on the part of one that a view covers. */

@@ -65,6 +65,12 @@ export interface TensorState {
   storage: Storage | undefined;
   /** Counts the calls of `setData`, so that a slow copy back never undoes a later one. */
   writes: number;
+  /** Counts those, and the writes that were copied back from Python. */
+  version: number;
+  /** For a callback's argument, why a write could not reach Python. */
+  readOnly?: string;
+  /** What a `setData` was refused with, for that reason. */
+  refusal?: Error;
 }
 
 export let stateOf: (tensor: Tensor) => TensorState;
@@ -83,7 +89,7 @@ export class Tensor implements MSTensor {
     const size = countElements(metadata.shape) * metadata.type.itemSize;
     storage ??= new BufferStorage(new Uint8Array(size));
     this.#is = summary(metadata);
-    this.#state = { metadata, size, storage, writes: 0 };
+    this.#state = { metadata, size, storage, writes: 0, version: 0 };
   }
 
   // Also keeps frameworks such as Vue from wrapping a tensor in a proxy.
@@ -167,8 +173,16 @@ export class Tensor implements MSTensor {
     const state = this.#state;
     const storage = storageOf(state);
     const bytes = checkedBytes(source, state.metadata, state.size);
+    if (state.readOnly) {
+      state.refusal = new TypeError(
+        `${label(this.name)}: a write would not reach Python, since ${state.readOnly}. ` +
+          "For a tensor of your own, clone() it",
+      );
+      throw state.refusal;
+    }
     storage.memory().set(bytes, storage.offset);
     state.writes++;
+    state.version++;
   }
 
   copyTo(target: Bytes): void {

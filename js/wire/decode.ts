@@ -4,16 +4,25 @@ import { DisposedError, PythonError } from "../errors.js";
 import { elementType, Format } from "../tensor/dtypes.js";
 import type { Metadata, QuantParam } from "../tensor/metadata.js";
 import { BufferStorage } from "../tensor/storage.js";
-import { Tensor } from "../tensor/tensor.js";
+import { stateOf, Tensor, type TensorState } from "../tensor/tensor.js";
 import { type Caller, Handle, HeapStorage } from "./handle.js";
 import type { HeapArray, Packet } from "./packet.js";
 import { type Abilities, createPyObject } from "./py-object.js";
+
+const READ_ONLY = {
+  array: "Python's array is read-only",
+  unawaited: "a plain `def` in a worker does not wait for its callbacks; make it an `async def`",
+};
 
 type TensorNode = (HeapArray | { copy: number; dtype: number; shape: number[] }) & {
   name?: string;
   format?: Format;
   quantParams?: Node[];
   quantAxis?: number | null;
+  /** For a callback's argument that is a copy: the number by which to send a write back. */
+  lent?: number;
+  /** Or why no write could arrive. */
+  readOnly?: keyof typeof READ_ONLY;
 };
 
 type Node =
@@ -36,14 +45,36 @@ export class Decoder {
   readonly made: Disposable[] = [];
   readonly #session: Caller;
   readonly #packet: Packet;
+  readonly #signal: AbortSignal | undefined;
+  readonly #lent: [number, TensorState, Uint8Array | undefined][] = [];
+  readonly #unawaited: TensorState[] = [];
 
-  constructor(session: Caller, packet: Packet) {
+  /** A generator in the message is the work of its call, and so has that call's `signal`. */
+  constructor(session: Caller, packet: Packet, signal?: AbortSignal) {
     this.#session = session;
     this.#packet = packet;
+    this.#signal = signal;
   }
 
   read(): unknown {
     return this.#value(JSON.parse(this.#packet.text));
+  }
+
+  /** Frees what a message holds that nobody will see. */
+  discard(): void {
+    const node = JSON.parse(this.#packet.text);
+    if (node?.error === undefined) this.#value(node);
+    for (const each of this.made) each[Symbol.dispose]();
+  }
+
+  /** The lent copies that a callback has changed, with their bytes unless Python has those. */
+  writes(): [number, Uint8Array | undefined][] {
+    return this.#lent.filter(([, { version }]) => version).map(([id, , bytes]) => [id, bytes]);
+  }
+
+  /** The error that a callback got for a write, if Python is not waiting for that callback. */
+  unheardRefusal(): Error | undefined {
+    return this.#unawaited.find(({ refusal }) => refusal)?.refusal;
   }
 
   #value(node: Node): unknown {
@@ -62,7 +93,8 @@ export class Decoder {
     }
     if ("object" in node) {
       const handle = new Handle(this.#session, node.object);
-      return this.#keep(createPyObject(handle, node));
+      const signal = node.generator ? this.#signal : undefined;
+      return this.#keep(createPyObject(handle, node, signal && { signal }));
     }
     throw node.disposed
       ? new DisposedError(node.message)
@@ -71,9 +103,15 @@ export class Decoder {
 
   #tensor(node: TensorNode): Tensor {
     const quantParams = node.quantParams?.map((param) => this.#value(param) as QuantParam);
-    if (!("copy" in node)) return heapTensor(this.#session, node, quantParams);
-    const storage = new BufferStorage(this.#packet.buffers[node.copy] as Uint8Array);
-    return new Tensor(metadataOf(node, quantParams), storage);
+    const bytes = "copy" in node ? this.#packet.buffers[node.copy] : undefined;
+    const tensor = bytes
+      ? new Tensor(metadataOf(node, quantParams), new BufferStorage(bytes))
+      : heapTensor(this.#session, node as HeapArray, quantParams);
+    const state = stateOf(tensor);
+    if (node.lent !== undefined) this.#lent.push([node.lent, state, bytes]);
+    if (node.readOnly) state.readOnly = READ_ONLY[node.readOnly];
+    if (node.readOnly === "unawaited") this.#unawaited.push(state);
+    return tensor;
   }
 
   #keep(value: Disposable): Disposable {

@@ -1,61 +1,45 @@
 // JavaScript values to messages for Python; py_src/mstensor/bridge/decode.py reads them.
-import { classOf, describe } from "../describe.js";
+import { classOf, describe, isBlob } from "../describe.js";
 import { DisposedError } from "../errors.js";
+import { type FrameSource, frameArgument } from "../images/argument.js";
 import { type Bytes, isArrayBuffer, isDetached, MAX_BYTES, viewBytes } from "../tensor/bytes.js";
 import { DataType, impliedType } from "../tensor/dtypes.js";
 import { ownTensor } from "../tensor/foreign.js";
 import { bytesOf, stateOf, storageOf, Tensor, type TensorState } from "../tensor/tensor.js";
 import { type Caller, type Handle, HeapStorage } from "./handle.js";
-import { Loan } from "./loans.js";
-import type { Packet } from "./packet.js";
 import { handleOf, methodOf } from "./py-object.js";
+import type { Callback, CopiedTensor, Request } from "./request.js";
 
 // Deep native recursion kills Pyodide.
 const MAX_NESTING = 64;
 
-export type Callback = (...args: unknown[]) => unknown;
-
-/** A session, with the functions that its Python can still call. */
-export interface Sender extends Caller {
-  readonly callbacks: Map<number, Callback>;
-  nextCallbackId: number;
-}
+let nextCallbackId = 1;
 
 /** Writes one message. */
 export class Encoder {
-  readonly #session: Sender;
+  readonly #session: Caller;
   readonly #buffers: Uint8Array[] = [];
-  /** The tensors that live elsewhere, and their places among the buffers. */
-  readonly #copies = new Map<TensorState, number>();
-  readonly #foreign = new Map<object, Tensor>();
+  readonly #files: (Blob | Uint8Array)[] = [];
+  readonly #handles: number[] = [];
+  readonly #tensors: CopiedTensor[] = [];
   readonly #callbacks: [number, Callback][] = [];
+  readonly #reading: Promise<unknown>[] = [];
+  /** The node of each tensor that lives elsewhere, frame and file, so that each is sent once. */
+  readonly #nodes = new Map<object, string>();
 
-  constructor(session: Sender) {
+  constructor(session: Caller) {
     this.#session = session;
   }
 
-  /**
-   * Only a finished message hands its callbacks to the session. With `lend`, the tensors that were
-   * copied take Python's writes, until the packet's `end`.
-   */
-  packet(message: string, lend = false): Packet {
-    let ids = "";
-    for (const [id, callback] of this.#callbacks) {
-      this.#session.callbacks.set(id, callback);
-      ids += ids ? `,${id}` : id;
-    }
-    const buffers = this.#buffers;
-    if (!lend || this.#copies.size === 0) return { text: `[${message},[${ids}],[]]`, buffers };
-    const loans = new Map<number, Loan>();
-    for (const [state, index] of this.#copies) loans.set(index, Loan.of(state, this.#session));
-    const names = JSON.stringify([...loans].map(([index, { id }]) => [index, id]));
+  request(message: string): Request {
     return {
-      text: `[${message},[${ids}],${names}]`,
-      buffers,
-      writeBack: (index, bytes) => loans.get(index)?.writeBack(bytes),
-      end() {
-        for (const loan of loans.values()) loan.end();
-      },
+      text: `[${message},[${this.#callbacks.map(([id]) => id)}]]`,
+      buffers: this.#buffers,
+      files: this.#files.length ? this.#files : undefined,
+      handles: this.#handles,
+      tensors: this.#tensors,
+      callbacks: this.#callbacks,
+      ready: this.#reading.length ? handled(Promise.all(this.#reading)) : undefined,
     };
   }
 
@@ -64,6 +48,7 @@ export class Encoder {
     if (handle.session !== this.#session) {
       throw new TypeError("expected a Python object of this runtime, got one of another");
     }
+    this.#handles.push(handle.id);
     return handle.id;
   }
 
@@ -87,7 +72,7 @@ export class Encoder {
   }
 
   #object(value: object, depth: number): string {
-    if (value instanceof Tensor) return this.#tensor(stateOf(value));
+    if (value instanceof Tensor) return this.#tensor(value);
     if (depth > MAX_NESTING) {
       throw new RangeError(
         `expected containers nested at most ${MAX_NESTING} deep; the value is deeper, or holds itself`,
@@ -113,10 +98,10 @@ export class Encoder {
       const dtype = impliedType(data)?.dtype as DataType;
       return this.#raw("array", passedBytes(data, value), dtype, [height, width, 4]);
     }
-    const foreign = this.#foreign.get(value) ?? ownTensor(value);
-    if (foreign) {
-      this.#foreign.set(value, foreign);
-      return this.#tensor(stateOf(foreign));
+    if (/^(VideoFrame|ImageBitmap)$/.test(classOf(value))) return this.#frame(value as FrameSource);
+    if (isBlob(value)) return this.#once(value, () => this.#file(value));
+    if (classOf(value) === "MSTensor") {
+      return this.#once(value, () => this.#copy(stateOf(ownTensor(value) as Tensor)));
     }
     const prototype = Object.getPrototypeOf(value);
     const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
@@ -132,7 +117,7 @@ export class Encoder {
     if (method?.[0].session === this.#session) {
       return `{"object":${this.handle(method[0])},"member":${JSON.stringify(method[1])}}`;
     }
-    const id = this.#session.nextCallbackId++;
+    const id = nextCallbackId++;
     this.#callbacks.push([id, callback]);
     return `{"callback":${id}}`;
   }
@@ -141,18 +126,53 @@ export class Encoder {
     return `{"${tag}":${this.#buffers.push(bytes) - 1},"dtype":${dtype},"shape":[${shape}]}`;
   }
 
-  #tensor(state: TensorState): string {
+  #frame(source: FrameSource): string {
+    const { width, height, pixels } = frameArgument(source, !this.#session.channel.remote);
+    const isLate = pixels instanceof Promise;
+    const index = this.#buffers.length;
+    if (isLate) this.#wait(pixels.then(({ data }) => (this.#buffers[index] = viewBytes(data))));
+    const bytes = isLate ? new Uint8Array() : viewBytes(pixels.data);
+    return this.#raw("array", bytes, DataType.NUMBER_TYPE_UINT8, [height, width, 4]);
+  }
+
+  #file(blob: Blob & { name?: string }): string {
+    const index = this.#files.push(blob) - 1;
+    if (!this.#session.channel.remote) {
+      if (blob.size > MAX_BYTES) {
+        throw new RangeError(
+          `expected at most ${MAX_BYTES} bytes in a file, got ${blob.size}; use spawn(), ` +
+            "whose Python reads a file in pieces",
+        );
+      }
+      this.#wait(blob.arrayBuffer().then((bytes) => (this.#files[index] = new Uint8Array(bytes))));
+    }
+    return `{"file":${index},"name":${JSON.stringify(blob.name ?? "")}}`;
+  }
+
+  #wait(reading: Promise<unknown>): void {
+    this.#reading.push(handled(reading));
+  }
+
+  #once(value: object, write: () => string): string {
+    const node = this.#nodes.get(value) ?? write();
+    this.#nodes.set(value, node);
+    return node;
+  }
+
+  #tensor(tensor: Tensor): string {
+    const state = stateOf(tensor);
     const storage = storageOf(state);
-    if (storage instanceof HeapStorage && storage.session === this.#session) {
-      return `{"tensor":${storage.id}}`;
-    }
-    let index = this.#copies.get(state);
-    if (index === undefined) {
-      // Another runtime may share our heap, whose growth would empty a view on it.
-      const bytes = storage instanceof HeapStorage ? bytesOf(state).slice() : bytesOf(state);
-      index = this.#buffers.push(bytes) - 1;
-      this.#copies.set(state, index);
-    }
+    return storage instanceof HeapStorage && storage.session === this.#session
+      ? `{"tensor":${storage.id}}`
+      : this.#once(tensor, () => this.#copy(state));
+  }
+
+  #copy(state: TensorState): string {
+    // Another runtime may share our heap, whose growth would empty a view on it.
+    const isInHeap = state.storage instanceof HeapStorage && !this.#session.channel.remote;
+    const index = this.#buffers.push(isInHeap ? bytesOf(state).slice() : bytesOf(state)) - 1;
+    const { writes, version, readOnly } = state;
+    if (!readOnly) this.#tensors.push({ state, index, writes, version });
     const { name, shape, type, format, quantParams, quantAxis } = state.metadata;
     return (
       `{"copy":${index},"dtype":${type.dtype},"shape":[${shape}],"format":${format},` +
@@ -160,6 +180,12 @@ export class Encoder {
       `"quantAxis":${quantAxis}}`
     );
   }
+}
+
+/** If the call is refused for another reason, nobody waits for this. */
+function handled(reading: Promise<unknown>): Promise<unknown> {
+  reading.catch(() => {});
+  return reading;
 }
 
 function passedBytes(source: Bytes, value: object): Uint8Array {
@@ -183,6 +209,6 @@ function encodeNumber(value: number): string {
 function unsupported(value: unknown): TypeError {
   return new TypeError(
     `cannot pass ${describe(value)} to Python; expected a tensor, typed array, ArrayBuffer, ` +
-      "ImageData, primitive, array, plain object, function or PyObject",
+      "ImageData, ImageBitmap, VideoFrame, Blob, primitive, array, plain object, function or PyObject",
   );
 }

@@ -1,12 +1,29 @@
 import type { Storage } from "../tensor/storage.js";
-import type { Channel } from "./packet.js";
+import type { Channel, Executor } from "./packet.js";
+
+/** How a call is made, where that is not the usual way. */
+export interface CallSettings {
+  readonly signal?: AbortSignal;
+  /** For the option `latest`: see `Latest`. */
+  readonly stream?: number;
+  /** Where it must run. */
+  readonly executor?: Executor;
+}
 
 /** As much of a session as the values that came from it need. */
 export interface Caller {
   readonly channel: Channel;
   readonly collector: FinalizationRegistry<number>;
-  call(target: Handle | null, name: string | null, args: unknown[], keywords?: object): unknown;
+  call(
+    target: Handle | null,
+    name: string | null,
+    args: unknown[],
+    keywords?: object,
+    settings?: CallSettings,
+  ): unknown;
   service(name: string, ...args: unknown[]): unknown;
+  setAttribute(object: object, name: string, value: unknown, settings?: CallSettings): unknown;
+  release(handle: number): void;
 }
 
 /** A claim on a Python value. The garbage collector drops one that nobody disposed. */
@@ -25,7 +42,7 @@ export class Handle {
     if (this.released) return;
     this.released = true;
     this.session.collector.unregister(this);
-    this.session.channel.release(this.id);
+    this.session.release(this.id);
   }
 }
 

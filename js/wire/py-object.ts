@@ -1,8 +1,9 @@
-import { classOf, describe } from "../describe.js";
+import { checkKeys, classOf, describe } from "../describe.js";
 import { disposeWith } from "../disposal.js";
-import type { Handle } from "./handle.js";
+import type { CallSettings, Handle } from "./handle.js";
 import { type Loop, makeIterable } from "./iteration.js";
-import type { PyFunction, PyObject } from "./py-types.js";
+import type { CallOptions, PyFunction, PyObject } from "./py-types.js";
+import { tick } from "./queue.js";
 
 export type { PyObject, PyValue } from "./py-types.js";
 
@@ -11,6 +12,7 @@ export interface Abilities {
   methods: string[];
   callable: boolean;
   loops: Loop[];
+  generator: boolean;
 }
 
 const handles = new WeakMap<object, Handle>();
@@ -27,26 +29,30 @@ export function methodOf(value: object): [Handle, string] | undefined {
 
 export function createPyObject(
   handle: Handle,
-  { methods: names, callable, loops }: Abilities,
+  abilities: Abilities,
+  settings?: CallSettings,
 ): PyObject {
+  const { methods: names, callable, loops } = abilities;
   const { session } = handle;
-  const object = callable ? bind(handle, null) : {};
+  const signal = settings?.signal;
+  const object = callable ? bind(handle, null, settings) : {};
   const define = (name: string, value: unknown, enumerable: boolean) =>
     Object.defineProperty(object, name, { value, enumerable, configurable: true });
   // With a `then`, awaiting the object would call it.
   for (const name of names.filter((name) => name !== "then")) {
-    const method = bind(handle, name);
+    const method = bind(handle, name, settings);
     methods.set(method, [handle, name]);
     define(name, method, true);
   }
-  define("$get", (name: string) => session.service("get_attribute", object, name), false);
-  define(
-    "$set",
-    (name: string, value: unknown) => session.service("set_attribute", object, name, value),
-    false,
-  );
-  define("$dispose", () => handle.release(), false);
-  makeIterable(object, session, loops);
+  const own = {
+    $get: (name: string) =>
+      session.call(null, "get_attribute", [object, name], undefined, { signal }),
+    $set: (name: string, value: unknown) => session.setAttribute(object, name, value, settings),
+    $with: (options: CallOptions) => createPyObject(handle, abilities, merged(settings, options)),
+    $dispose: () => handle.release(),
+  };
+  for (const [name, method] of Object.entries(own)) define(name, method, false);
+  makeIterable(object, session, loops, signal);
   return standFor(object, handle, "PyObject") as PyObject;
 }
 
@@ -75,6 +81,20 @@ export function pyFunction(run: (args: unknown[], keywords?: object) => unknown)
   return call;
 }
 
-function bind(handle: Handle, name: string | null): PyFunction {
-  return pyFunction((args, keywords) => handle.session.call(handle, name, args, keywords));
+function bind(handle: Handle, name: string | null, settings?: CallSettings): PyFunction {
+  return pyFunction((args, keywords) =>
+    handle.session.call(handle, name, args, keywords, settings),
+  );
+}
+
+function merged(settings: CallSettings | undefined, options: CallOptions): CallSettings {
+  checkKeys(options, ["signal", "latest"], "$with");
+  const { signal = settings?.signal, latest = !!settings?.stream } = options;
+  if (signal !== undefined && classOf(signal) !== "AbortSignal") {
+    throw new TypeError(`$with: expected signal to be an AbortSignal, got ${describe(signal)}`);
+  }
+  if (typeof latest !== "boolean") {
+    throw new TypeError(`$with: expected latest to be a boolean, got ${describe(latest)}`);
+  }
+  return { signal, stream: latest ? (settings?.stream ?? tick()) : undefined };
 }

@@ -7,7 +7,18 @@ import type { MSTensor } from "../tensor/tensor.js";
 export type PyValue = any;
 
 /** What Python receives as an ndarray. */
-export type TensorLike = MSTensor | TypedArray | ImageData;
+export type TensorLike = MSTensor | TypedArray | ImageData | ImageBitmap | VideoFrame;
+
+/** How the calls of a module or object are made. */
+export interface CallOptions {
+  /**
+   * Stops them. One that waits never starts, and one that runs gets a KeyboardInterrupt. Both
+   * reject with the signal's reason.
+   */
+  signal?: AbortSignal;
+  /** A new call replaces the waiting call of the same function, which rejects with an AbortError. */
+  latest?: boolean;
+}
 
 // Only for the compiler, which reads a type's parameters back from them.
 declare const CALL: unique symbol;
@@ -26,12 +37,42 @@ type Leading<Args extends unknown[]> = Args extends []
       : [] | [Args[0], ...Leading<Rest>]
     : [];
 
+/**
+ * The part of `T` that is a file, or an array of them.
+ * @inline
+ */
+type OnlyFiles<T> = unknown extends T
+  ? never
+  : T extends Blob
+    ? T
+    : T extends readonly (infer Item)[]
+      ? [Extract<Item, Blob>] extends [never]
+        ? never
+        : readonly Extract<Item, Blob>[]
+      : never;
+
+/**
+ * Every way to give `Args` with a file among them.
+ * @inline
+ */
+type WithFile<Args extends unknown[]> = Args extends []
+  ? never
+  : Args extends [unknown?, ...infer Rest]
+    ? [OnlyFiles<Args[number]>] extends [never]
+      ? never
+      :
+          | ([OnlyFiles<Args[0]>] extends [never] ? never : [OnlyFiles<Args[0]>, ...Rest])
+          | ([Args, Rest] extends [Rest, Args] ? never : [Args[0], ...WithFile<Rest>])
+    : never;
+
 /** A Python function or method. */
 export interface PyFunction<
   Args extends unknown[] = PyValue[],
   Result = PyValue,
   Keywords = Record<string, PyValue>,
 > {
+  /** A call waits for the files that it is given, on this thread too. */
+  (...args: WithFile<Args>): Promise<Awaited<Result>>;
   /** Calls it with positional arguments. */
   (...args: Args): Result;
   /** The same call, with an object of keyword arguments last. */
@@ -68,6 +109,11 @@ export interface PyHandle<Attributes = unknown> extends Disposable {
     name: Name,
     value: Given<Attribute<Attributes, Name, unknown>>,
   ): void;
+  /**
+   * The same object, whose calls have these options.
+   * @example await py.$with({ signal }).synthesize(text)
+   */
+  $with(options: CallOptions): this;
   /** Lets the object go. Harmless twice; later calls throw a DisposedError. */
   $dispose(): void;
   /** Absent at run time. */
@@ -104,6 +150,11 @@ export type PyObject = Disposable & {
   $get(name: string): PyValue;
   /** Sets an attribute. Its annotation counts, as a parameter's does. */
   $set(name: string, value: PyValue): PyValue;
+  /**
+   * The same object, whose calls have these options.
+   * @example await py.$with({ signal }).synthesize(text)
+   */
+  $with(options: CallOptions): PyObject;
   /** Lets the object go. Harmless twice; later calls throw a DisposedError. */
   $dispose(): void;
 } & { readonly [method: string]: PyValue };
@@ -172,6 +223,7 @@ type Ignored<Result> = [Result] extends [void] ? unknown : never;
 type Data =
   | Exclude<TensorLike, ImageData>
   | Pick<ImageData, "colorSpace">
+  | Blob
   | ArrayBufferLike
   | ArrayBufferView
   | string
@@ -219,6 +271,11 @@ interface WorkerMembers<Attributes> extends Disposable {
     name: Name,
     value: ToWorker<Given<Attribute<Attributes, Name, unknown>>>,
   ): Promise<void>;
+  /**
+   * The same object, whose calls have these options.
+   * @example await py.$with({ signal }).synthesize(text)
+   */
+  $with(options: CallOptions): this;
   /** Lets the object go. Harmless twice; later calls throw a DisposedError. */
   $dispose(): void;
 }

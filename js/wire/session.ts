@@ -1,36 +1,52 @@
-import { classOf } from "../describe.js";
-import { PythonError } from "../errors.js";
 import { stateOf, Tensor } from "../tensor/tensor.js";
+import { Callbacks } from "./callbacks.js";
 import { Decoder, heapTensor } from "./decode.js";
-import { type Callback, Encoder, type Sender } from "./encode.js";
-import { type Handle, HeapStorage } from "./handle.js";
-import type { CallbackTarget, Channel, HeapArray, Packet, Reply } from "./packet.js";
+import { Encoder } from "./encode.js";
+import { type Caller, type CallSettings, type Handle, HeapStorage } from "./handle.js";
+import { Loans } from "./loans.js";
+import type { CallbackTarget, Channel, Executor, HeapArray, Packet, Reply } from "./packet.js";
+import { handleOf } from "./py-object.js";
+import { type Job, Queue } from "./queue.js";
+import { type Request, snapshot } from "./request.js";
+
+// An aborted call rejects once Python has stopped, so that its `finally` has run; or after this.
+const GRACE_MS = 150;
+const NO_SETTINGS: CallSettings = {};
 
 /** Turns calls into packets and back, the same on this thread and across a worker's. */
-export class Session<Way extends Channel = Channel> implements Sender, CallbackTarget {
+export class Session<Way extends Channel = Channel> implements Caller, CallbackTarget {
   readonly channel: Way;
-  readonly collector: FinalizationRegistry<number>;
-  readonly callbacks = new Map<number, Callback>();
-  nextCallbackId = 1;
+  readonly collector = new FinalizationRegistry<number>((handle) => this.release(handle));
+  readonly loans = new Loans();
+  readonly queue: Queue;
+  readonly #callbacks = new Callbacks(this, this.loans);
 
-  constructor(connect: (target: CallbackTarget) => Way) {
+  constructor(connect: (session: Session) => Way, executorCount = 1) {
+    this.queue = new Queue(executorCount);
     this.channel = connect(this);
-    this.collector = new FinalizationRegistry((handle) => this.channel.release(handle));
   }
 
   /** Calls `target`, or its member `name`. The result is a promise if Python's reply is late. */
-  call(target: Handle | null, name: string | null, args: unknown[], keywords?: object): unknown {
-    let reply: Reply | HeapArray;
+  call(
+    target: Handle | null,
+    name: string | null,
+    args: unknown[],
+    keywords?: object,
+    settings = NO_SETTINGS,
+  ): unknown {
+    const { signal, stream } = settings;
+    const isPlain = target && name && !keywords && !signal && !stream;
+    const quick = isPlain && this.#callOnTensors(target, name, args);
+    if (quick instanceof Promise) return quick.then((late) => this.read(late));
+    if (quick) return "text" in quick ? this.read(quick) : heapTensor(this, quick);
     try {
-      reply =
-        (target && name && !keywords && this.#callOnTensors(target, name, args)) ||
-        this.#send(this.request(target, name, args, keywords));
+      signal?.throwIfAborted();
+      const latest = stream ? { callee: `${target?.id} ${name}`, stream } : undefined;
+      return this.#send(this.request(target, name, args, keywords), settings, latest);
     } catch (error) {
       if (this.channel.remote) return Promise.reject(error);
       throw error;
     }
-    if (reply instanceof Promise) return reply.then((late) => this.read(late));
-    return "text" in reply ? this.read(reply) : heapTensor(this, reply);
   }
 
   /** Calls a function of py_src/mstensor/bridge/services.py. */
@@ -38,54 +54,89 @@ export class Session<Way extends Channel = Channel> implements Sender, CallbackT
     return this.call(null, name, args);
   }
 
-  request(target: Handle | null, name: string | null, args: unknown[], keywords?: object): Packet {
+  /** Sets an attribute in each interpreter that holds the object: for a module, in all of a pool. */
+  setAttribute(object: object, name: string, value: unknown, settings?: CallSettings): unknown {
+    const args = [object, name, value];
+    const set = (executor?: Executor) =>
+      this.call(null, "set_attribute", args, undefined, { signal: settings?.signal, executor });
+    if (!this.channel.remote) return set();
+    return (async () => {
+      const owners = this.channel.executorsFor([(handleOf(object) as Handle).id]);
+      if (owners.length === 1) return set();
+      if (this.channel.executorsFor(this.request(null, null, args).handles).length === 1) {
+        throw new TypeError(
+          `$set: a pool has this module in each worker, and the value for "${name}" lives in one`,
+        );
+      }
+      return (await Promise.all(owners.map(set)))[0];
+    })();
+  }
+
+  request(target: Handle | null, name: string | null, args: unknown[], keywords?: object): Request {
     const encoder = new Encoder(this);
     const callee = `${target ? encoder.handle(target) : 0},${JSON.stringify(name)}`;
-    return encoder.packet(
-      `[${callee},${encoder.value(args)},${encoder.value(keywords)}]`,
-      !this.channel.remote,
-    );
+    return encoder.request(`[${callee},${encoder.value(args)},${encoder.value(keywords)}]`);
   }
 
   read(reply: Packet): unknown {
     return new Decoder(this, reply).read();
   }
 
+  release(handle: number): void {
+    this.queue.afterWaiting(() => this.channel.release(handle));
+  }
+
   invoke(callback: number, request: Packet, respond: (reply: Packet) => void): void {
-    const decoder = new Decoder(this, request);
-    const settle = (outcome: () => unknown) => {
-      try {
-        respond(this.#reply(outcome));
-      } finally {
-        for (const lent of decoder.made) if (lent instanceof Tensor) lent.dispose();
-      }
-    };
-    const fail = (error: unknown) =>
-      settle(() => {
-        throw error;
-      });
-    let result: unknown;
-    try {
-      result = (this.callbacks.get(callback) as Callback)(...(decoder.read() as unknown[]));
-    } catch (error) {
-      fail(error);
-      return;
-    }
-    if (typeof (result as PromiseLike<unknown> | undefined)?.then === "function") {
-      Promise.resolve(result).then((value) => settle(() => value), fail);
-    } else settle(() => result);
+    this.#callbacks.invoke(callback, request, respond);
   }
 
   forget(callback: number): void {
-    this.callbacks.delete(callback);
+    this.#callbacks.forget(callback);
   }
 
-  #send(request: Packet): Reply {
-    const { end } = request;
-    if (!end) return this.channel.call(request);
+  /** Lets go of what these interpreters held, and rejects the calls that wait for them alone. */
+  lose(executors: readonly Executor[], reason: unknown): void {
+    this.#callbacks.forgetAll(executors);
+    this.loans.endAll(executors);
+    this.queue.reject(executors, reason);
+  }
+
+  #send(request: Request, { signal, executor }: CallSettings, latest: Job["latest"]): unknown {
+    const executors = executor ? [executor] : this.channel.executorsFor(request.handles);
+    let callbacks: { refusal?: Error }[] = [];
+    const job: Job = {
+      executors,
+      ready: request.ready,
+      signal,
+      latest,
+      start: (chosen) => {
+        callbacks = this.#callbacks.hand(request, chosen);
+        return this.#start(request, chosen, signal);
+      },
+    };
+    const finish = (reply: Packet) => {
+      const decoder = new Decoder(this, reply, signal);
+      const refusal = callbacks.find((each) => each.refusal)?.refusal;
+      if (!signal?.aborted && !refusal) return decoder.read();
+      decoder.discard();
+      throw signal?.aborted ? signal.reason : refusal;
+    };
+    const first = executors[0] as Executor;
+    const mustWait = first.remote || request.ready || this.queue.isHeld(job, first);
+    if (mustWait) snapshot(request);
+    const reply = mustWait ? this.queue.add(job) : this.queue.start(job, first);
+    if (!(reply instanceof Promise)) return finish(reply);
+    return signal ? withinGrace(reply.then(finish), signal) : reply.then(finish);
+  }
+
+  #start(request: Request, executor: Executor, signal?: AbortSignal): Reply {
+    const { text, buffers, files } = request;
+    if (request.tensors.length === 0) return executor.call({ text, buffers, files }, signal);
+    const loans = this.loans.lend(request, executor);
+    const end = () => this.loans.finishCall(loans);
     let reply: Reply | undefined;
     try {
-      reply = this.channel.call(request);
+      reply = executor.call({ text, buffers, files, loans }, signal);
       return reply;
     } finally {
       if (reply instanceof Promise) reply.then(end, end);
@@ -103,15 +154,6 @@ export class Session<Way extends Channel = Channel> implements Sender, CallbackT
     }
     return this.channel.callOnTensors(target.id, name, handles);
   }
-
-  #reply(outcome: () => unknown): Packet {
-    try {
-      const encoder = new Encoder(this);
-      return encoder.packet(`[null,${encoder.value(outcome())}]`);
-    } catch (error) {
-      return new Encoder(this).packet(`[${JSON.stringify(failureText(error))},null]`);
-    }
-  }
 }
 
 /** Applies `next` to a call's result: now, or when it comes. */
@@ -119,11 +161,17 @@ export function andThen<T, U>(result: unknown, next: (value: T) => U): U | Promi
   return result instanceof Promise ? result.then(next) : next(result as T);
 }
 
-function failureText(error: unknown): string {
-  if (error instanceof PythonError) {
-    return error.type === "JavaScriptError" ? error.message : `${error.type}: ${error.message}`;
-  }
-  const isError = error instanceof Error || /^(Error|DOMException)$/.test(classOf(error));
-  const isPlain = typeof error === "object" && error !== null && !isError;
-  return isPlain ? `${(error as { message?: unknown }).message ?? "an object"}` : String(error);
+function withinGrace(result: Promise<unknown>, signal: AbortSignal): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const abort = () => {
+      timer = setTimeout(() => reject(signal.reason), GRACE_MS);
+    };
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    result.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", abort);
+    });
+  });
 }

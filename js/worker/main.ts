@@ -8,17 +8,20 @@ import { compileImage } from "../python/installed.js";
 import { Interpreter } from "../python/interpreter.js";
 import { STREAMS } from "../python/output.js";
 import type { CallbackTarget } from "../wire/packet.js";
-import { moved, movedBytes, type PageSide, type WorkerSide } from "./protocol.js";
-
-const IN_WEBKIT =
-  /AppleWebKit/.test(navigator.userAgent) && !/Chrom(e|ium)\//.test(navigator.userAgent);
+import { Borrowed } from "./borrowed.js";
+import { isReadable } from "./flags.js";
+import { Interrupts } from "./interrupts.js";
+import { moved, movedBytes, movedNews, type PageSide, type WorkerSide } from "./protocol.js";
 
 const scope = self as Endpoint;
 const page = wrap<PageSide>(scope);
 const held: Supply["held"] = new Map();
+const borrowed = new Borrowed();
 let interpreter: Interpreter;
+let interrupts: Interrupts;
 
 const callbacks: CallbackTarget = {
+  loans: borrowed,
   invoke: (callback, request, respond) => void page.invoke(callback, moved(request)).then(respond),
   forget: (callback) => void page.forget(callback),
 };
@@ -48,11 +51,11 @@ function supplyFromPage(files: Manifest<RuntimeFile>): Supply {
 const api: WorkerSide = {
   async start(manifest, options) {
     const { pyodide, files, restored } = await boot(supplyFromPage(manifest), options);
-    // WebKit ends a worker only in JavaScript, which Python now enters every so often.
-    if (IN_WEBKIT) pyodide.setInterruptBuffer(new Int32Array(1));
+    interrupts = new Interrupts(pyodide);
     interpreter = new Interpreter(pyodide, callbacks, {
       files,
       byValueFrom: options.firstHandle,
+      poll: (signal) => interrupts.poll(signal),
       onEnd: (reason) => void page.crashed((reason.cause as Error).message),
     });
     for (const stream of STREAMS) {
@@ -68,8 +71,18 @@ const api: WorkerSide = {
     }),
   install: (bundle) => interpreter.install(bundle),
   addFiles: (files) => interpreter.addFiles(files),
-  call: async (request) => moved(await interpreter.call(request)),
-  release: (handle) => interpreter.release(handle),
+  async call(request, id = 0, abortable) {
+    const reply = interrupts.run(id, abortable, (signal) => interpreter.call(request, signal));
+    if (reply instanceof Promise) void page.awaits(id);
+    return moved({ ...(await reply), news: borrowed.takeNews() });
+  },
+  abort: (id) => interrupts.abort(id),
+  canRead: isReadable,
+  release(handle) {
+    interpreter.release(handle);
+    return movedNews(borrowed.takeNews());
+  },
+  settleLoan: (loan) => borrowed.settle(loan),
   heapBytes: () => interpreter.heap().length,
   hasPackages: () => interpreter.hasPackages(),
   captureImage: () => movedBytes(interpreter.captureImage()),

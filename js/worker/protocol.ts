@@ -6,6 +6,7 @@ import type { PartName } from "../assets/parts.js";
 import type { BootOptions } from "../python/boot.js";
 import type { Stream } from "../python/output.js";
 import type { Packet } from "../wire/packet.js";
+import type { FlagSource } from "./flags.js";
 
 type Soon<T> = T | Promise<T>;
 
@@ -25,6 +26,23 @@ export interface WorkerOptions extends BootOptions {
   heard: Record<Stream, boolean>;
 }
 
+/** What comes with a call that has a signal. */
+export interface Abortable {
+  /** It can be read until the call is aborted. */
+  flag: FlagSource | undefined;
+  sentAt: number;
+  isAborted: boolean;
+}
+
+export type LoanNews =
+  { id: number; before: Uint8Array; after: Uint8Array } | { id: number; isKept: boolean };
+
+/** What has become of the page's buffers. It travels with a reply, and so costs no message. */
+export interface News {
+  loans: LoanNews[];
+  spares: Uint8Array[];
+}
+
 export interface WorkerSide {
   /** Resolves to whether the start came from a snapshot. */
   start(files: Manifest<RuntimeFile>, options: WorkerOptions): Promise<boolean>;
@@ -34,8 +52,11 @@ export interface WorkerSide {
   holdLock(name: string): Promise<void>;
   install(bundle: Bundle): Promise<void>;
   addFiles(files: Partial<Manifest<RuntimeFile>>): void;
-  call(request: Packet): Promise<Packet>;
-  release(handle: number): void;
+  call(request: Packet, id?: number, abortable?: Abortable): Promise<Packet & { news?: News }>;
+  abort(id: number): void;
+  canRead(flag: FlagSource): boolean;
+  release(handle: number): News | undefined;
+  settleLoan(loan: number): void;
   heapBytes(): number;
   hasPackages(): boolean;
   captureImage(): Uint8Array;
@@ -51,6 +72,8 @@ export interface PageSide {
   print(stream: Stream, text: string): void;
   invoke(callback: number, request: Packet): Promise<Packet>;
   forget(callback: number): void;
+  /** A call has come to an `await`, so the worker is free for another. */
+  awaits(id: number): void;
   crashed(message: string): void;
 }
 
@@ -60,11 +83,20 @@ export function copied({ text, buffers }: Packet): Packet {
 }
 
 /** Marks a packet's buffers to be moved, not copied. */
-export function moved(packet: Packet): Packet {
-  return transfer(
-    packet,
-    packet.buffers.map((bytes) => bytes.buffer as ArrayBuffer),
-  );
+export function moved<Message extends Packet & { news?: News }>(packet: Message): Message {
+  return transfer(packet, memoryOf([...packet.buffers, ...buffersIn(packet.news)]));
 }
+
+export function movedNews(news: News | undefined): News | undefined {
+  return news && transfer(news, memoryOf(buffersIn(news)));
+}
+
+function buffersIn(news: News | undefined): Uint8Array[] {
+  if (!news) return [];
+  const changes = news.loans.flatMap((each) => ("after" in each ? [each.before, each.after] : []));
+  return [...changes, ...news.spares];
+}
+
+const memoryOf = (buffers: Uint8Array[]) => buffers.map((bytes) => bytes.buffer as ArrayBuffer);
 
 export const movedBytes = (bytes: Uint8Array) => transfer(bytes, [bytes.buffer as ArrayBuffer]);

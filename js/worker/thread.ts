@@ -3,10 +3,13 @@ import { expose, type Remote, wrap } from "comlink";
 import { locate } from "../assets/locate.js";
 import { openWorker } from "../assets/open-worker.js";
 import type { Parts } from "../assets/parts.js";
+import { Flags } from "./flags.js";
 import type { PageSide, WorkerSide } from "./protocol.js";
 
 /** One worker, from its start to its end. No request outlives it. */
 export class Thread {
+  readonly #lock = `mstensor-worker-${globalThis.crypto.randomUUID?.()}`;
+  readonly flags = new Flags(this.#lock, (flag) => this.ask((remote) => remote.canRead(flag)));
   readonly #opening: Promise<Remote<WorkerSide>>;
   readonly #pending = new Set<(reason: unknown) => void>();
   #worker: Worker | undefined;
@@ -34,14 +37,14 @@ export class Thread {
 
   /** Resolves if the worker dies, which browsers tell in no other way. Needs a secure context. */
   async death(): Promise<void> {
-    const name = `mstensor-worker-${crypto.randomUUID()}`;
-    await this.ask((remote) => remote.holdLock(name));
-    await navigator.locks.request(name, () => {});
+    await this.ask((remote) => remote.holdLock(this.#lock));
+    await navigator.locks.request(this.#lock, () => {});
   }
 
   end(reason: unknown): void {
     this.#ending ??= { reason };
     this.#worker?.terminate();
+    this.flags.close();
     for (const reject of this.#pending) reject(reason);
     this.#pending.clear();
   }

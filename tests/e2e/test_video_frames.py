@@ -1,5 +1,6 @@
 """fromImage on a VideoFrame, in every engine."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -124,3 +125,59 @@ def test_frames_leave_nothing_in_the_heap(js):
         source="from sys import getallocatedblocks as blocks",
     )
     assert growth < 100
+
+
+def test_dark_translucent_bytes_are_not_taken_for_a_canvas(js):
+    assert js(
+        """const init = { format: "RGBA", codedWidth: 1, codedHeight: 1, timestamp: 0 };
+        const frame = new VideoFrame(Uint8Array.of(100, 50, 25, 128), init);
+        using x = await rt.fromImage(frame, options);
+        frame.close();
+        return values(x);""",
+        options=AS_IT_IS,
+    ) == [100, 50, 25, 128]
+
+
+@pytest.mark.parametrize("colour", [[200, 100, 50, 128], [10, 20, 30, 200], [255, 255, 255, 254]])
+def test_a_frame_of_a_translucent_canvas_gives_what_the_canvas_does(js, colour):
+    ours, drawn = js(
+        """const context = new OffscreenCanvas(2, 2).getContext("2d");
+        const pixels = Uint8ClampedArray.from(Array(4).fill(colour).flat());
+        context.putImageData(new ImageData(pixels, 2), 0, 0);
+        const frame = new VideoFrame(context.canvas, { timestamp: 0 });
+        using x = await rt.fromImage(frame, options);
+        frame.close();
+        return [values(x), [...context.getImageData(0, 0, 2, 2).data]];""",
+        colour=colour,
+        options=AS_IT_IS,
+    )
+    assert ours == drawn
+
+
+@pytest.mark.parametrize(
+    ("preload", "event"),
+    [("metadata", "loadedmetadata"), ("metadata", "loadeddata"), ("auto", "loadeddata")],
+)
+def test_a_video_that_has_not_played_gives_its_first_frame(js, tmp_path, preload, event):
+    file = tmp_path / "clip.webm"
+    writer = cv2.VideoWriter(str(file), cv2.VideoWriter_fourcc(*"VP80"), 10, (64, 48))
+    for bgr in [(50, 100, 200), *[(255, 0, 0)] * 9]:
+        writer.write(np.full((48, 64, 3), bgr, np.uint8))
+    writer.release()
+    shape, pixel, time = js(
+        """const video = Object.assign(document.createElement("video"), { preload });
+        video.src = URL.createObjectURL(new Blob([unhex(file)], { type: "video/webm" }));
+        await new Promise((resolve, reject) => {
+            video.addEventListener(event, resolve);
+            video.onerror = () => reject(new Error(video.error.message));
+        });
+        await sleep(50);
+        using x = await rt.fromImage(video, options);
+        return [x.shape, values(x).slice(0, 4), video.currentTime];""",
+        file=file.read_bytes().hex(),
+        preload=preload,
+        event=event,
+        options=AS_IT_IS,
+    )
+    assert (shape, time) == ([1, 48, 64, 4], 0)
+    assert pixel == pytest.approx([200, 100, 50, 255], abs=12)

@@ -6,14 +6,19 @@ import weakref
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from ..dtypes import Array
+from . import interrupts
 from .collector import Collector
-from .encode import Encoder
+from .encode import ArgumentEncoder
 from .handles import Handles
 from .hints import Hint
 from .host import Host
 
 # Past about 170 levels, Pyodide runs out of stack and returns undefined.
 MAX_CALLBACK_DEPTH = 32
+
+# The copied arguments that a callback has changed, with their bytes unless those are in the heap.
+Writes = list[tuple[int, Array | None]]
 
 
 class JavaScriptError(Exception):
@@ -57,7 +62,7 @@ class Callbacks:
         self._handles = handles
         self._collector = collector
         self._by_value = by_value
-        self._waiting: dict[int, tuple[PendingResult, Hint]] = {}
+        self._waiting: dict[int, tuple[PendingResult, Hint, list[tuple[Array, Array]]]] = {}
         self._depth = 0
 
     def wrap(self, callback: int) -> Callback:
@@ -65,14 +70,20 @@ class Callbacks:
         weakref.finalize(wrapped, self._host.forget, callback)
         return wrapped
 
-    def settle(self, invocation: int, outcome: Callable[[Hint], Any]) -> None:
-        result, hint = self._waiting.pop(invocation)
-        if result.cancelled():
-            return
+    def settle(
+        self, invocation: int, writes: Callable[[], Writes], outcome: Callable[[Hint], Any]
+    ) -> None:
+        result, hint, lent = self._waiting.pop(invocation)
         try:
-            result.set_result(outcome(hint))
+            for index, data in writes():
+                source, sent = lent[index]
+                source[...] = sent if data is None else data.view(sent.dtype).reshape(sent.shape)
+            value = outcome(hint)
+            if not result.cancelled():
+                result.set_result(value)
         except Exception as error:
-            result.set_exception(error.with_traceback(None))
+            if not result.cancelled():
+                result.set_exception(error.with_traceback(None))
             self._collector.expect_garbage()
 
     def _invoke(self, callback: int, arguments: list[Any], result_hint: Hint) -> Any:
@@ -82,13 +93,20 @@ class Callbacks:
             )
         # One call may loop over callbacks for a long time.
         self._collector.tidy()
-        packet = Encoder(self._handles, self._by_value, lend=True).packet([arguments], self._host)
+        if call := interrupts.current.get():
+            call.check()
+        is_awaited = not self._by_value or asyncio.current_task() is not None
+        encoder = ArgumentEncoder(self._handles, self._by_value, is_awaited)
+        packet = encoder.packet([arguments], self._host)
         invocation = self._handles.next_id()
         result = PendingResult()
-        self._waiting[invocation] = result, result_hint
+        self._waiting[invocation] = result, result_hint, encoder.lent
         self._depth += 1
         try:
-            self._host.invoke(callback, invocation, packet)
+            if call:
+                call.call_out(self._host.invoke, callback, invocation, packet)
+            else:
+                self._host.invoke(callback, invocation, packet)
             return result.result() if result.done() else result
         finally:
             self._depth -= 1

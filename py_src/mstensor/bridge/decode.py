@@ -1,6 +1,7 @@
 """Messages from JavaScript to Python values; js/wire/encode.ts writes them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from ..dtypes import NUMPY_DTYPES, Array
 from ..tensor import Tensor
 from .callbacks import Callback
-from .handles import Handles, Loan
+from .handles import Handles
 from .hints import NO_HINT, QUANT_PARAM, Hint
 from .host import Port, address_of
+from .loans import Loan
 
 _QUANT_PARAMS = Hint(each=QUANT_PARAM)
 
@@ -18,21 +20,22 @@ _QUANT_PARAMS = Hint(each=QUANT_PARAM)
 class Decoder:
     """Reads one message. Every JSON object in it is a tagged node."""
 
-    __slots__ = ("callbacks", "copies", "handles", "loan_ids", "port")
+    __slots__ = ("borrow", "borrowed", "callbacks", "handles", "made", "port")
 
     def __init__(
         self,
         handles: Handles,
         port: Port,
         callbacks: Mapping[int, Callback],
-        loan_ids: Iterable[tuple[int, int]] = (),
+        borrow: Callable[[int, Callable[[], Array]], Loan] | None = None,
     ) -> None:
         self.handles = handles
         self.port = port
         self.callbacks = callbacks
-        # Both by a tensor's place among the buffers. Calls with the same id share one copy.
-        self.copies: dict[int, Loan] = {}
-        self.loan_ids = dict(loan_ids)
+        self.borrow = borrow
+        self.borrowed: list[Loan] = []
+        # Copied tensors and files, which may be named twice. They last at least for the call.
+        self.made: dict[tuple[str, int], Any] = {}
 
     def value(self, node: Any, hint: Hint) -> Any:
         kind = type(node)
@@ -47,17 +50,19 @@ class Decoder:
             return hint.number(node)
         return hint.make(node)
 
-    def copy_back(self) -> None:
-        while self.copies:
-            index, loan = self.copies.popitem()
-            self.port.drain(index, address_of(loan.tensor.numpy()), loan.tensor.data_size)
-
     def _tagged(self, node: dict[str, Any], hint: Hint) -> Any:
         match node:
             case {"copy": index}:
-                if index not in self.copies:
-                    self.copies[index] = self._loan(index, node)
-                return as_asked(self.copies[index].tensor, hint)
+                if ("copy", index) not in self.made:
+                    self.made["copy", index] = self._copy(index, node)
+                return as_asked(self.made["copy", index], hint)
+            case {"file": index, "name": name}:
+                # Not at the top, since a page's start would pay for it.
+                from .blobs import path_for
+
+                if ("file", index) not in self.made:
+                    self.made["file", index] = path_for(self.port, index, name)
+                return self.made["file", index]
             case {"array": index}:
                 return as_asked(self._array(index, node), hint)
             case {"dict": entries}:
@@ -78,21 +83,20 @@ class Decoder:
                 return hint.number(-0.0) if hint.number else 0
         raise ValueError(f"unknown node from JavaScript: {node}")
 
-    def _loan(self, index: int, node: dict[str, Any]) -> Loan:
-        loan_id = self.loan_ids.get(index)
-        if loan_id and (loan := self.handles.loans.get(loan_id)):
-            return loan
+    def _copy(self, index: int, node: dict[str, Any]) -> Tensor:
+        fill = partial(self._array, index, node)
+        loan_id = self.port.loan(index)
+        loan = self.borrow(loan_id, fill) if loan_id and self.borrow else None
+        if loan:
+            self.borrowed.append(loan)
         tensor = Tensor(
-            self._array(index, node),
+            loan.memory if loan else fill(),
             name=node["name"],
             format=node["format"],
             quant_params=self.value(node["quantParams"], _QUANT_PARAMS),
             quant_axis=node["quantAxis"],
         )
-        loan = Loan(tensor)
-        if loan_id:
-            self.handles.loans[loan_id] = loan
-        return loan
+        return tensor if loan else _read_only(tensor)
 
     def _array(self, index: int, node: dict[str, Any]) -> Array:
         # Allocated here, because only Python fails cleanly on a full heap.
@@ -104,4 +108,12 @@ class Decoder:
 def as_asked(held: Tensor | Array, hint: Hint) -> Tensor | Array:
     if isinstance(held, Tensor):
         return held if hint.tensor else held.numpy()
-    return Tensor(held) if hint.tensor else held.view()
+    if not hint.tensor:
+        return held.view()
+    return Tensor(held) if held.flags.writeable else _read_only(Tensor(held))
+
+
+def _read_only(tensor: Tensor) -> Tensor:
+    """For a copy whose writes would reach nobody."""
+    tensor._array.flags.writeable = False
+    return tensor

@@ -24,13 +24,13 @@ _MAX_SAFE_INTEGER = 2**53 - 1
 class Encoder:
     """Writes one message. No handle is kept unless all of it can be written."""
 
-    __slots__ = ("buffers", "by_value", "handles", "lend", "objects", "tensors")
+    __slots__ = ("buffers", "by_value", "handles", "objects", "shares", "tensors")
 
-    def __init__(self, handles: Handles, by_value: bool, lend: bool = False) -> None:
+    def __init__(self, handles: Handles, by_value: bool) -> None:
         self.handles = handles
         self.by_value = by_value
-        # Arrays are shared even if Python can still reach them.
-        self.lend = lend or by_value
+        # Whether an array needs no copy here even if Python can still reach it.
+        self.shares = by_value
         self.tensors: dict[int, Tensor | Array] = {}
         self.objects: dict[int, object] = {}
         self.buffers: list[Array] = []
@@ -105,24 +105,27 @@ class Encoder:
         return f'{{"dict":[{",".join(entries)}]}}'
 
     def _array(self, array: Array, adopt: bool) -> str:
-        if self.lend and in_tensor_layout(array):
+        source = array
+        if self.shares and in_tensor_layout(array):
             array = array.view()
         elif not adopt:
             # Tensor refuses what no tensor can hold, and copies what is not in its layout.
             converted = Tensor(array).numpy()
             array = converted.copy() if np.may_share_memory(converted, array) else converted
-        return f"{{{self._storage(array, array)}}}"
+        return f"{{{self._storage(array, array, source)}}}"
 
     def _tensor(self, tensor: Tensor) -> str:
         params = self._compound(tensor.quant_params, False, 0)
+        array = tensor.numpy()
         axis = "null" if tensor.quant_axis is None else tensor.quant_axis
         return (
-            f'{{{self._storage(tensor, tensor.numpy())},"name":{quote(tensor.name)},'
+            f'{{{self._storage(tensor, array, array)},"name":{quote(tensor.name)},'
             f'"format":{int(tensor.format)},"quantParams":{params},'
             f'"quantAxis":{axis}}}'
         )
 
-    def _storage(self, held: Tensor | Array, array: Array) -> str:
+    def _storage(self, held: Tensor | Array, array: Array, source: Array) -> str:
+        """`array` is what JavaScript gets: `source` itself, a view on it, or a copy."""
         layout = f'"dtype":{DTYPE_NUMBERS[array.dtype]},"shape":{list(array.shape)}'
         if self.by_value:
             return f'"copy":{self._buffer(array)},{layout}'
@@ -133,6 +136,34 @@ class Encoder:
     def _buffer(self, array: Array) -> int:
         self.buffers.append(array)
         return len(self.buffers) - 1
+
+
+class ArgumentEncoder(Encoder):
+    """Writes a callback's arguments, and notes where its writes to the copied ones must go."""
+
+    __slots__ = ("is_awaited", "lent")
+
+    def __init__(self, handles: Handles, by_value: bool, is_awaited: bool) -> None:
+        super().__init__(handles, by_value)
+        self.shares = True
+        self.is_awaited = is_awaited
+        # Each source, and what was sent of it.
+        self.lent: list[tuple[Array, Array]] = []
+
+    def _storage(self, held: Tensor | Array, array: Array, source: Array) -> str:
+        storage = super()._storage(held, array, source)
+        is_copy = not np.may_share_memory(array, source)
+        if is_copy:
+            # Only `setData` tells that it has changed, so no call may write to it.
+            array.flags.writeable = False
+        if not source.flags.writeable:
+            return f'{storage},"readOnly":"array"'
+        if not (is_copy or self.by_value):
+            return storage
+        if not self.is_awaited:
+            return f'{storage},"readOnly":"unawaited"'
+        self.lent.append((source, array))
+        return f'{storage},"lent":{len(self.lent) - 1}'
 
 
 def _integer(number: int) -> str:

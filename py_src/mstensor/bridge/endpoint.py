@@ -4,13 +4,17 @@ import asyncio
 import json
 import sys
 import warnings
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from inspect import isawaitable
 from types import FrameType, ModuleType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
+from ..tensor import Tensor
+from . import interrupts
 from .adoption import DTYPE_NUMBERS, is_adoptable
 from .callbacks import Callbacks, JavaScriptError
 from .collector import Collector
@@ -20,6 +24,8 @@ from .failures import describe
 from .handles import Handles
 from .hints import NO_HINT, Hint, hint_for_attribute, hints_for
 from .host import Deferred, Host, Port
+from .interrupts import AbortableCall
+from .loans import READ_ONLY_REMEDY, Loan, Loans
 from .services import Services
 
 _parse = json.JSONDecoder().raw_decode
@@ -32,19 +38,29 @@ class Bridge:
         self._host = host
         self._by_value = by_value
         self._handles = Handles(first_handle)
+        self._loans = Loans(host)
         self._collector = Collector()
         self._callbacks = Callbacks(host, self._handles, self._collector, by_value)
         self._services = Services(host, self._handles)
         self._tasks: set[asyncio.Task[None]] = set()
         self._unstarted: list[Coroutine[Any, Any, None]] = []
+        self._abortable: WeakValueDictionary[int, AbortableCall] = WeakValueDictionary()
+        if by_value:
+            interrupts.listen()
         # Python shows a warning once for each line that causes it, and every call comes from ours.
         warnings.filterwarnings("always", category=UserWarning, module=r"mstensor\.bridge\.")
 
-    def call(self, text: str, port: Port) -> object:
-        """Run a request. The reply is a packet, or a Deferred for one."""
+    def call(self, text: str, port: Port, ticket: int = 0, is_aborted: bool = False) -> object:
+        """Run a request. The reply is a packet, or a Deferred for one.
+
+        A call that has an AbortSignal comes with a `ticket`, by which `abort` knows it.
+        """
+        decoder = abortable = None
         try:
             self._collector.tidy()
-            (target, name, arguments, keywords), decoder = self._open(text, port)
+            (target, name, arguments, keywords), decoder = self._open(
+                text, port, self._loans.borrow
+            )
             function: Any = self._handles.object(target) if target else self._services
             if name is not None:
                 function = getattr(function, name)
@@ -53,15 +69,21 @@ class Bridge:
                 positional = self._hints_for_setting(*arguments[:2])
             arguments = decoder.value(arguments, positional)
             keywords = decoder.value(keywords, named) if keywords else {}
-            try:
+            if ticket:
+                abortable = AbortableCall(partial(self._host.is_aborted, ticket), is_aborted)
+                self._abortable[ticket] = abortable
+                box = [abortable.run(function, arguments, keywords)]
+            else:
                 box = [function(*arguments, **keywords)]
-            except BaseException:
-                self._copy_back(decoder)
-                raise
-            del arguments, keywords
-            return self._outcome(box, decoder)
+            if _is_later(box):
+                return self._start(box.pop(), decoder, abortable)
         except BaseException as error:  # SystemExit would end the interpreter.
-            return self._failure(error)
+            box = [self._failure(error)]
+        # Or they would count as Python's own hold on a result or a copy.
+        arguments = keywords = None
+        # An operation such as `reshape` makes the copy its result's own memory.
+        gives_away = type(box[0]) is Tensor and not target
+        return self._reply(box, decoder, gives_away)
 
     def call_on_tensors(self, target: int, name: str, *handles: int) -> object:
         """`call` without JSON, which would be most of the cost of a call on small tensors.
@@ -75,12 +97,18 @@ class Bridge:
             function = getattr(self._handles.object(target), name)
             at = hints_for(function)[0].at
             box = [function(*[as_asked(tensors[each], at(i)) for i, each in enumerate(handles)])]
-            if not is_adoptable(box, 0):
-                return self._outcome(box, None)
-            array = tensors[-id(box[0])] = box[0]
-            return id(array) * 64.0 + DTYPE_NUMBERS[array.dtype]
+            if not self._loans.open and is_adoptable(box, 0):
+                array = tensors[-id(box[0])] = box[0]
+                return id(array) * 64.0 + DTYPE_NUMBERS[array.dtype]
+            if _is_later(box):
+                return self._start(box.pop(), None, None)
         except BaseException as error:
-            return self._failure(error)
+            box = [self._failure(error)]
+        return self._reply(box, None)
+
+    def abort(self, ticket: int) -> None:
+        if call := self._abortable.get(ticket):
+            call.abort()
 
     def start(self) -> None:
         """Begin the call whose Deferred is `unstarted`, and run it until it first waits.
@@ -93,19 +121,21 @@ class Bridge:
 
     def settle(self, invocation: int, text: str, port: Port) -> None:
         """Take a callback's reply."""
-        (failure, value), decoder = self._open(text, port)
+        (failure, value, writes), decoder = self._open(text, port, self._loans.keep)
+        self._loans.end_dropped()
 
         def outcome(hint: Hint) -> Any:
             if failure is not None:
                 raise JavaScriptError(failure)
             return decoder.value(value, hint)
 
-        self._callbacks.settle(invocation, outcome)
+        self._callbacks.settle(invocation, partial(decoder.value, writes, NO_HINT), outcome)
 
     def release(self, handle: int) -> None:
         if self._handles.tensors.pop(handle, None) is None:
             is_module = isinstance(self._handles.objects.pop(handle, None), ModuleType)
             self._collector.expect_garbage(certainly=is_module)
+            self._loans.end_dropped()
 
     def close(self, ends_python: bool) -> None:
         for task in asyncio.all_tasks() if ends_python else self._tasks:
@@ -114,35 +144,46 @@ class Bridge:
         self._handles.tensors.clear()
         self._handles.objects.clear()
 
-    def _open(self, text: str, port: Port) -> tuple[Any, Decoder]:
-        message, callbacks, loans = _parse(text)[0]
+    def _open(self, text: str, port: Port, borrow: Callable[..., Loan]) -> tuple[Any, Decoder]:
+        message, callbacks = _parse(text)[0]
         # Wrapped before anything can fail, since JavaScript keeps each until its wrapper dies.
         wrapped = {callback: self._callbacks.wrap(callback) for callback in callbacks}
-        return message, Decoder(self._handles, port, wrapped, loans)
+        return message, Decoder(self._handles, port, wrapped, borrow)
 
     def _hints_for_setting(self, owner: dict[str, int], name: object) -> Hint:
         hint = hint_for_attribute(self._handles.object(owner["object"]), str(name))
         return Hint(places=(NO_HINT, NO_HINT, hint))
 
-    def _failure(self, error: BaseException) -> str:
+    def _failure(self, error: BaseException) -> "_Failure":
         self._collector.expect_garbage(certainly=isinstance(error, MemoryError))
-        return describe(error, self._handles)
+        if self._loans.has_locked and type(error) is ValueError and "read-only" in str(error):
+            error.args = (f"{error}. {READ_ONLY_REMEDY}",)
+        return _Failure(describe(error, self._handles))
 
-    def _outcome(self, box: list[Any], decoder: Decoder | None) -> object:
-        if type(box[0]) is not np.ndarray and isawaitable(box[0]):
-            return self._start(box.pop(), decoder)
-        return self._reply(box, decoder)
+    def _reply(self, box: list[Any], decoder: Decoder | None, gives_away: bool = False) -> object:
+        """The packet for the result or failure in `box`, once the call's writes have gone back."""
+        borrowed = decoder.borrowed if decoder else []
+        try:
+            if self._loans.open:
+                self._loans.write_back(borrowed)
+            if type(box[0]) is _Failure:
+                return box[0].text
+            return Encoder(self._handles, self._by_value).packet(box, self._host)
+        except BaseException as error:
+            return self._failure(error).text
+        finally:
+            if self._loans.open:
+                box.clear()
+                if decoder:
+                    decoder.made.clear()
+                self._loans.tidy(borrowed if gives_away else ())
 
-    def _copy_back(self, decoder: Decoder | None) -> None:
-        if decoder and decoder.copies and not self._by_value:
-            decoder.copy_back()
-
-    def _reply(self, box: list[Any], decoder: Decoder | None) -> object:
-        self._copy_back(decoder)
-        return Encoder(self._handles, self._by_value).packet(box, self._host)
-
-    def _start(self, awaitable: Awaitable[Any], decoder: Decoder | None) -> Deferred:
+    def _start(
+        self, awaitable: Awaitable[Any], decoder: Decoder | None, abortable: AbortableCall | None
+    ) -> Deferred:
         deferred = self._host.defer()
+        if abortable:
+            awaitable = abortable.finish(awaitable)
         self._unstarted.append(self._finish(awaitable, decoder, deferred))
         if _is_reentered():
             # Suspending would take the frames beneath along, so here `run_sync` cannot work yet.
@@ -157,16 +198,20 @@ class Bridge:
         task = cast("asyncio.Task[None]", asyncio.current_task())
         self._tasks.add(task)
         try:
-            try:
-                box = [await awaitable]
-            except BaseException:
-                self._copy_back(decoder)
-                raise
-            packet = self._reply(box, decoder)
+            box = [await awaitable]
         except BaseException as error:
-            packet = self._failure(error)
+            box = [self._failure(error)]
+        packet = self._reply(box, decoder)
         self._tasks.discard(task)
         deferred.resolve(packet)
+
+
+class _Failure(NamedTuple):
+    text: str
+
+
+def _is_later(box: list[Any]) -> bool:
+    return type(box[0]) is not np.ndarray and isawaitable(box[0])
 
 
 def _is_reentered() -> bool:

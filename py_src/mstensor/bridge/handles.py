@@ -1,7 +1,6 @@
 """The Python values that JavaScript holds, by number."""
 
 import itertools
-from weakref import WeakValueDictionary
 
 from ..dtypes import Array
 from ..tensor import Tensor
@@ -11,19 +10,11 @@ class DisposedError(Exception):
     """JavaScript named a value that is no longer here."""
 
 
-class Loan:
-    """The copy of a tensor whose home is outside the heap. It lives while a call has it."""
-
-    def __init__(self, tensor: Tensor) -> None:
-        self.tensor = tensor
-
-
 class Handles:
     def __init__(self, first: int) -> None:
         # A result stays a bare array until someone asks for a Tensor: most never do.
         self.tensors: dict[int, Tensor | Array] = {}
         self.objects: dict[int, object] = {}
-        self.loans: WeakValueDictionary[int, Loan] = WeakValueDictionary()
         # Why a module did not come back after a restart.
         self.losses: dict[int, str] = {}
         self.next_id = itertools.count(first).__next__

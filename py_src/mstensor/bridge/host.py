@@ -11,11 +11,14 @@ MAX_NESTING = 64
 
 
 class Port(Protocol):
-    """The buffers that came with a message."""
+    """The buffers and files that came with a message."""
 
     def fill(self, index: int, address: int, size: int) -> None: ...
 
-    def drain(self, index: int, address: int, size: int) -> None: ...
+    def loan(self, index: int) -> int:
+        """The number under which a tensor's buffer was lent, or 0 if it takes no writes."""
+
+    def create_file(self, index: int, path: str) -> None: ...
 
 
 class Deferred(Protocol):
@@ -50,6 +53,16 @@ class Host(Protocol):
         """Run a JavaScript function. Its reply goes to `Bridge.settle`, now or later."""
 
     def forget(self, callback: int) -> None: ...
+
+    def write_back(self, loan: int, address: int, size: int, is_last: bool) -> bool:
+        """Give a tensor what has changed in its copy, and tell whether anything has."""
+
+    def keep_loan(self, loan: int, address: int, size: int) -> None: ...
+
+    def end_loan(self, loan: int) -> None: ...
+
+    def is_aborted(self, ticket: int) -> bool:
+        """Ask the page from a busy worker, which takes milliseconds."""
 
     def install(self, bundle: str) -> None:
         """Fetch and unpack a bundle of Python code, blocking until it is there."""

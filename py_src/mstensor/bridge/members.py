@@ -1,7 +1,7 @@
 """What JavaScript can do with an object: call its methods, call it, or loop over it."""
 
 import inspect
-from collections.abc import AsyncIterable, Iterable, Sized
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Sized
 from functools import cached_property
 from types import ModuleType
 from weakref import WeakKeyDictionary
@@ -10,7 +10,12 @@ _class_methods: WeakKeyDictionary[type, list[str]] = WeakKeyDictionary()
 
 
 def abilities(value: object) -> dict[str, object]:
-    return {"methods": method_names(value), "callable": callable(value), "loops": _loops(value)}
+    return {
+        "methods": method_names(value),
+        "callable": callable(value),
+        "loops": _loops(value),
+        "generator": isinstance(value, Generator | AsyncGenerator),
+    }
 
 
 def _loops(value: object) -> list[str]:

@@ -3,7 +3,7 @@
 import importlib
 import importlib.machinery
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from inspect import isawaitable
 from typing import Any
 
@@ -16,6 +16,7 @@ from . import user_code
 from .engine_import import EngineFinder
 from .handles import Handles
 from .host import Host
+from .members import abilities
 
 # By the package in each. zoneinfo reads its zones from tzdata.
 _BUNDLES = {"mstensor.translate": "translator", "tzdata": "timezones"}
@@ -37,11 +38,24 @@ class Services:
         sys.meta_path.remove(self._finder)
         self._engine.close(ends_python)
 
+    def load_module(self, handle: int, service: str, argument: str) -> object:
+        """Run a module under the handle that it has in every worker, and give its abilities."""
+
+        def keep(module: object) -> object:
+            self._handles.objects[handle] = module
+            return abilities(module)
+
+        async def keep_later(loading: Awaitable[object]) -> object:
+            return keep(await loading)
+
+        module = getattr(self, service)(argument)
+        return keep_later(module) if isawaitable(module) else keep(module)
+
     async def restore_module(self, handle: int, service: str, argument: str) -> None:
         """Give a module back its handle, after a worker has restarted."""
         try:
-            module = getattr(self, service)(argument)
-            self._handles.objects[handle] = await module if isawaitable(module) else module
+            if isawaitable(loading := self.load_module(handle, service, argument)):
+                await loading
         except Exception as error:
             self._handles.losses[handle] = f"running its source again raised {error!r}"
 

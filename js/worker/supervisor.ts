@@ -1,15 +1,23 @@
-import type { Bundle, Manifest, RuntimeFile } from "../assets/locate.js";
+import type { Bundle } from "../assets/locate.js";
 import type { Pack } from "../assets/packs.js";
 import type { Parts } from "../assets/parts.js";
 import { RuntimeCrashedError } from "../errors.js";
 import type { Listener, Stream } from "../python/output.js";
-import type { CallbackTarget, Channel, Packet } from "../wire/packet.js";
+import type { Executor, Packet } from "../wire/packet.js";
+import { recycle } from "../wire/request.js";
+import type { Session } from "../wire/session.js";
 import { snapshotInBackground } from "./background.js";
-import { copied, moved, movedBytes, type SetupTarget, type WorkerOptions } from "./protocol.js";
+import type { Flag } from "./flags.js";
+import {
+  copied,
+  moved,
+  movedBytes,
+  type News,
+  type SetupTarget,
+  type WorkerOptions,
+} from "./protocol.js";
 import { Thread } from "./thread.js";
 
-// Each worker numbers its handles in a range of its own, so an old handle never names a new value.
-const HANDLES_PER_WORKER = 2 ** 36;
 // A module counts as hung once it has taken this much longer than the first time.
 const HUNG = { times: 5, plusMs: 5000 };
 
@@ -19,8 +27,14 @@ export interface WorkerSetup {
   listeners: Record<Stream, Listener | undefined>;
   /** Runs in each new worker, before any call. */
   prepare(target: SetupTarget): Promise<void>;
-  /** The callbacks that the old worker held. */
-  forgetCallbacks(): void;
+}
+
+/** What a worker needs of its pool. */
+interface Membership {
+  /** The start of a fresh range of handles. */
+  firstHandle(): number;
+  /** The worker has lost its calls, and all that Python held. */
+  onLoss(reason: Error): void;
 }
 
 /** What brings a module back in a new worker. */
@@ -37,41 +51,62 @@ interface Generation {
   thread: Thread;
   ready: Promise<void>;
   isReady: boolean;
+  /** What the next message waits for, so that none overtakes another. */
+  turn: Promise<unknown>;
+  /** The calls that have been sent, and have neither ended nor come to an `await`. */
+  occupying: Set<number>;
   /** Resolves if the start is cancelled on its way. */
   cancelled: Promise<void>;
   cancel(): void;
 }
 
 /** Python in a worker, which is replaced when it is cancelled or crashes. */
-export class WorkerChannel implements Channel {
+export class Supervisor implements Executor {
   readonly remote = true;
   /** By handle. */
   readonly modules = new Map<number, Reload>();
-  readonly #callbacks: CallbackTarget;
+  readonly #session: Session;
   readonly #setup: WorkerSetup;
+  readonly #pool: Membership;
   /** Rejects the calls that wait for a start. */
   readonly #waiting = new Set<(reason: Error) => void>();
   #current: Generation | undefined;
-  #starts = 0;
+  #calls = 0;
   #ending: Error | undefined;
 
-  constructor(callbacks: CallbackTarget, setup: WorkerSetup) {
-    this.#callbacks = callbacks;
+  constructor(session: Session, setup: WorkerSetup, pool: Membership) {
+    this.#session = session;
     this.#setup = setup;
-    setup.supply.onHeld = (name, bytes) => this.#current && hand(this.#current.thread, name, bytes);
+    this.#pool = pool;
   }
 
-  get files(): Manifest<RuntimeFile> {
-    return this.#setup.supply.files;
+  /** Neither running nor starting. */
+  get isDown(): boolean {
+    return this.#current?.thread.ended !== false;
+  }
+
+  get isBusy(): boolean {
+    return this.isDown || !this.#current?.isReady || this.#current.occupying.size > 0;
   }
 
   ready(): Promise<void> {
     return this.#ending ? Promise.reject(this.#ending) : this.#generation().ready;
   }
 
-  call(request: Packet): Promise<Packet> {
-    const packet = moved(copied(request));
-    return this.#ask((remote) => remote.call(packet));
+  async call(request: Packet, signal?: AbortSignal): Promise<Packet> {
+    if (this.#ending) throw this.#ending;
+    const generation = this.#generation();
+    const id = ++this.#calls;
+    generation.occupying.add(id);
+    try {
+      const reply = await (signal
+        ? this.#abortableCall(generation, id, moved(request), signal)
+        : this.#ask((remote) => remote.call(moved(request), id)));
+      this.#hear(reply.news);
+      return reply;
+    } finally {
+      generation.occupying.delete(id);
+    }
   }
 
   install(bundle: Bundle): Promise<void> {
@@ -82,12 +117,18 @@ export class WorkerChannel implements Channel {
     return this.#ask((remote) => remote.heapBytes());
   }
 
+  /** Gives the worker a pack that has reached the page. */
+  hold(name: Pack | Bundle, bytes: Uint8Array): void {
+    if (this.#current) hand(this.#current.thread, name, bytes);
+  }
+
   release(handle: number): void {
     this.modules.delete(handle);
-    const current = this.#current;
-    current?.ready
-      .then(() => current.thread.ask((remote) => remote.release(handle)))
-      .catch(() => {});
+    this.#tell((remote) => remote.release(handle).then((news) => this.#hear(news)));
+  }
+
+  settleLoan(loan: number): void {
+    this.#tell((remote) => remote.settleLoan(loan));
   }
 
   restart(reason: Error): Promise<void> {
@@ -96,25 +137,61 @@ export class WorkerChannel implements Channel {
     if (current?.isReady) current.thread.end(reason);
     else current?.cancel();
     this.#drop(reason);
-    const restarted = this.ready();
-    // Nobody has to wait for it: if it fails, so does the next call.
-    restarted.catch(() => {});
-    return restarted;
+    return this.ready();
   }
 
   terminate(reason: Error, afterwards: Error): void {
-    if (this.#ending) return;
     this.#ending = afterwards;
     this.#current?.thread.end(reason);
     this.#drop(reason);
     this.modules.clear();
-    this.#setup.supply.close();
   }
 
   #drop(reason: Error): void {
     for (const reject of this.#waiting) reject(reason);
     this.#waiting.clear();
-    this.#setup.forgetCallbacks();
+    this.#pool.onLoss(reason);
+  }
+
+  /** A busy worker sees the flag go, and an idle one gets the message. */
+  async #abortableCall(generation: Generation, id: number, request: Packet, signal: AbortSignal) {
+    const { flags } = generation.thread;
+    let flag: Flag | undefined;
+    generation.turn = generation.turn.then(async () => (flag = await flags.take()));
+    const abort = () => {
+      if (flag) flags.remove(flag);
+      this.#tell((remote) => remote.abort(id));
+    };
+    signal.addEventListener("abort", abort);
+    try {
+      return await this.#ask((remote) =>
+        remote.call(request, id, {
+          flag: flag?.source,
+          sentAt: Date.now(),
+          isAborted: signal.aborted,
+        }),
+      );
+    } finally {
+      signal.removeEventListener("abort", abort);
+      if (flag) flags.giveBack(flag);
+    }
+  }
+
+  #hear(news: News | undefined): void {
+    if (!news) return;
+    const { loans } = this.#session;
+    for (const each of news.loans) {
+      if ("after" in each) loans.merge(each.id, each.before, each.after);
+      else if (each.isKept) loans.keep(each.id);
+      else loans.end(each.id);
+    }
+    recycle(news.spares);
+  }
+
+  /** For what matters only to the worker that is running now. */
+  #tell(request: Request<unknown>): void {
+    const current = this.#current;
+    current?.turn.then(() => current.thread.ask(request)).catch(() => {});
   }
 
   #ask<T>(request: Request<T>): Promise<T> {
@@ -122,8 +199,7 @@ export class WorkerChannel implements Channel {
     const generation = this.#generation();
     return new Promise((resolve, reject) => {
       this.#waiting.add(reject);
-      // One step after `ready`, as in `release`, so that neither overtakes the other.
-      generation.ready.then(
+      generation.turn.then(
         () => this.#waiting.delete(reject) && resolve(generation.thread.ask(request)),
         (error) => this.#waiting.delete(reject) && reject(error),
       );
@@ -131,11 +207,17 @@ export class WorkerChannel implements Channel {
   }
 
   #generation(): Generation {
-    if (this.#current?.thread.ended === false) return this.#current;
-    const generation = { isReady: false } as Generation;
+    if (!this.isDown) return this.#current as Generation;
+    const generation = { isReady: false, occupying: new Set() } as Generation;
     generation.cancelled = new Promise((resolve) => (generation.cancel = resolve));
-    generation.ready = this.#start(generation);
-    generation.ready.catch((error) => generation.thread.end(error));
+    generation.turn = generation.ready = this.#start(generation);
+    generation.ready.then(
+      () => this.#session.queue.advance(),
+      (error) => {
+        generation.thread.end(error);
+        if (this.#current === generation) this.#drop(error);
+      },
+    );
     this.#current = generation;
     return generation;
   }
@@ -157,7 +239,7 @@ export class WorkerChannel implements Channel {
       if (thread.ended) return;
       const error = new RuntimeCrashedError(`Python crashed (${cause}); the worker restarts`);
       // A start that crashes is tried again by the next call, not in a loop.
-      if (generation.isReady) this.restart(error);
+      if (generation.isReady) this.restart(error).catch(() => {});
       else {
         thread.end(error);
         this.#drop(error);
@@ -167,9 +249,13 @@ export class WorkerChannel implements Channel {
       invoke: (callback, request) =>
         new Promise((resolve) => {
           if (thread.ended) return;
-          this.#callbacks.invoke(callback, request, (reply) => resolve(moved(copied(reply))));
+          this.#session.invoke(callback, request, (reply) => resolve(moved(reply)));
         }),
-      forget: (callback) => this.#callbacks.forget(callback),
+      forget: (callback) => this.#session.forget(callback),
+      awaits: (id) => {
+        generation.occupying.delete(id);
+        this.#session.queue.advance();
+      },
       keep: (name) => supply.keep(name),
       // Apart from Comlink, which would send a listener's error to the worker.
       print: (stream, text) => queueMicrotask(() => listeners[stream]?.(text)),
@@ -186,7 +272,7 @@ export class WorkerChannel implements Channel {
     const { supply, listeners, prepare } = this.#setup;
     const options: WorkerOptions = {
       ...(await thread.ask(() => this.#setup.options)),
-      firstHandle: ++this.#starts * HANDLES_PER_WORKER,
+      firstHandle: this.#pool.firstHandle(),
       heard: { stdout: !!listeners.stdout, stderr: !!listeners.stderr },
     };
     const starting = thread.ask((remote) => remote.start(supply.files, options));
