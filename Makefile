@@ -1,4 +1,5 @@
 # Each target sets up all that it needs inside the checkout: .tools/, .venv/ and node_modules/.
+# Only the built NumPy goes elsewhere, into the user's cache.
 .PHONY: demo test check lint build package bench fuzz lock clean FORCE
 .DELETE_ON_ERROR:
 
@@ -9,6 +10,8 @@ NODE_BIN := node_modules/.bin
 STAMPS := build/stamps
 BUNDLES := $(addprefix build/python/,stdlib numpy mstensor translator micropip)
 PYTEST = $(PYTHON) -m pytest $(if $(ONLY),-k "$(ONLY)",-n 2 --dist loadfile --no-loadscope-reorder)
+WASM_DOWNLOAD = $(PYTHON) -m pip download -q --no-deps --only-binary=:all: --python-version 3.14 \
+	--platform pyemscripten_2026_0_wasm32
 QUICK_TESTS := tests/unit tests/e2e/test_tensor.py tests/e2e/test_main_job.py
 
 demo: build
@@ -83,8 +86,7 @@ node_modules/.installed: $(STAMPS)/node-tools
 
 build/wheels/.fetched: $(STAMPS)/wheels | .venv/.build
 	rm -rf $(@D)
-	$(PYTHON) -m pip download -q --no-deps --only-binary=:all: --python-version 3.14 \
-		--platform pyemscripten_2026_0_wasm32 -r requirements/wasm.txt -d $(@D)
+	$(WASM_DOWNLOAD) -r requirements/wasm.txt -d $(@D)
 	touch $@
 
 build/python/stdlib: node_modules/.installed

@@ -1,18 +1,14 @@
-# The SIMD kernels: one side module for Pyodide. Zig's cache spares unchanged files.
-.PHONY: lint-kernels numpy-tests
+# The SIMD kernels: one side module for Pyodide.
+.PHONY: lint-kernels
 
 KERNEL_SOURCES := $(sort $(wildcard kernels/*.c kernels/*/*.c kernels/*/*.cpp))
 KERNEL_HEADERS := $(wildcard kernels/*.h kernels/*/*.h)
 KERNEL_OBJECTS := $(KERNEL_SOURCES:%=build/%.o)
-ZIG := ZIG_GLOBAL_CACHE_DIR=$(CURDIR)/.tools/zig ZIG_LOCAL_CACHE_DIR=$(CURDIR)/.tools/zig $(PYTHON) -m ziglang
-# Without contraction and relaxed SIMD, every engine gives the same bits. WASI only lends headers.
-KERNEL_FLAGS := -target wasm32-wasi -mcpu=generic+simd128 -O3 -g0 -fPIC -fvisibility=hidden \
-	-ffp-contract=off -fno-strict-aliasing -fwrapv -fno-sanitize=all -fno-stack-protector \
-	-fno-exceptions -DNDEBUG -Wall -Wextra -Werror -Wno-missing-field-initializers
+KERNEL_FLAGS := -O3 -fvisibility=hidden -fno-strict-aliasing -fwrapv -fno-exceptions -DNDEBUG \
+	-isystem build/numpy/include -Wall -Wextra -Werror -Wno-missing-field-initializers -MMD
 
 lint: lint-kernels
 
-$(STAMPS)/kernels: INPUTS = kernels
 $(STAMPS)/xsimd: INPUTS = requirements/xsimd.txt
 
 build/xsimd/.fetched: $(STAMPS)/xsimd | .venv/.build
@@ -23,22 +19,21 @@ build/xsimd/.fetched: $(STAMPS)/xsimd | .venv/.build
 	rm -r $(@D)/all $(@D)/*.whl
 	touch $@
 
-build/kernels/%.c.o: $(STAMPS)/kernels .venv/.build
-	@mkdir -p $(@D)
-	@$(ZIG) cc $(KERNEL_FLAGS) -c kernels/$*.c -o $@
+$(KERNEL_OBJECTS): kernels/build.mk build/toolchain/cc | build/numpy/.built
+-include $(KERNEL_OBJECTS:.o=.d)
 
-build/kernels/%.cpp.o: $(STAMPS)/kernels .venv/.build build/xsimd/.fetched
+build/kernels/%.c.o: kernels/%.c
 	@mkdir -p $(@D)
-	@$(ZIG) c++ $(KERNEL_FLAGS) -isystem build/xsimd -c kernels/$*.cpp -o $@
+	@build/toolchain/cc $(KERNEL_FLAGS) -MP -c $< -o $@
+
+build/kernels/%.cpp.o: kernels/%.cpp build/xsimd/.fetched
+	@mkdir -p $(@D)
+	@build/toolchain/c++ $(KERNEL_FLAGS) -MP -isystem build/xsimd -c $< -o $@
 
 build/kernels/_simd.so: $(KERNEL_OBJECTS)
-	@$(ZIG) wasm-ld --experimental-pic -shared --unresolved-symbols=import-dynamic --strip-all \
-		--compress-relocations $^ -o $@
+	@build/toolchain/cc -shared $^ -o $@
 
 build/python/mstensor: build/kernels/_simd.so
 
 lint-kernels: .venv/.dev
 	.venv/bin/clang-format --dry-run -Werror $(KERNEL_SOURCES) $(KERNEL_HEADERS)
-
-numpy-tests: build/kernels/_simd.so build/wheels/.fetched node_modules/.installed .venv/.dev
-	$(PYTHON) -m tests.numpy_suite $(ONLY)

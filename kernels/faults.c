@@ -1,10 +1,5 @@
 #include "faults.h"
 
-// NumPy's own modules each define this too, and the linker gives all of them the first.
-int npy__wasm_fenv_flags;
-bool has_wrapped, is_reducing;
-unsigned times_flagged;
-
 INLINE int specials_in_reals(int size, const char *data, intptr_t count, intptr_t step) {
   const int lanes = VECTOR_BYTES / size;
   Vector nans = ZEROS, infinities = ZEROS;

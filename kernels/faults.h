@@ -2,22 +2,9 @@
 #pragma once
 #include "vector.h"
 
-// Beside NumPy's bits in abi.h: a 32-bit integer overflowed where a desktop's 64 would have held.
-enum { WRAPPED = 8 };
-
-// Set by the loops, and reported by the hook around the call: see hooks/hook.h.
-extern bool has_wrapped;
-// Unsigned integers widen on a desktop only in sums and products, which use the ordinary loops.
-extern bool is_reducing;
-
-// How often a loop has flagged anything, so that a hook around it need not speak again.
-extern unsigned times_flagged;
-
+// Wasm has no floating-point status, so NumPy keeps one in a variable, and warns of its bits.
 INLINE void flag(int faults) {
-  if (!faults) return;
-  times_flagged++;
-  npy__wasm_fenv_flags |= faults & ~WRAPPED;
-  if (faults & WRAPPED) has_wrapped = true;
+  if (faults) npy__wasm_fenv_flags |= faults;
 }
 
 enum { HAS_NAN = 1, HAS_INFINITY = 2 };
@@ -34,14 +21,14 @@ INLINE bool is_finite(int type, const char *element) {
 
 // A NaN or an infinity that only passes through is no fault.
 INLINE int faults_of(int inputs, int results, bool at_pole) {
-  int faults = results & ~inputs & HAS_NAN ? INVALID : 0;
-  if (results & HAS_INFINITY && !inputs) faults |= at_pole ? DIVIDE_BY_ZERO : OVERFLOWED;
+  int faults = results & ~inputs & HAS_NAN ? FE_INVALID : 0;
+  if (results & HAS_INFINITY && !inputs) faults |= at_pole ? FE_DIVBYZERO : FE_OVERFLOW;
   return faults;
 }
 
 // In a sum, a NaN from finite terms is one overflow less another.
 INLINE int faults_of_sum(int inputs, int results) {
-  return faults_of(inputs, results, false) | (results && !inputs ? OVERFLOWED : 0);
+  return faults_of(inputs, results, false) | (results && !inputs ? FE_OVERFLOW : 0);
 }
 
 // Whether some result is further from finite than its inputs. The upper 32 bits of each tell.
@@ -60,6 +47,6 @@ INLINE int faults_in_lanes(int size, Vector a, Vector b, Vector result, Vector a
   Vector nans = is_nan(size, result);
   Vector infinities = is_not_finite(size, result) & ~nans;
   infinities &= ~(is_not_finite(size, a) | is_not_finite(size, b));
-  return any(nans & ~(is_nan(size, a) | is_nan(size, b))) * INVALID |
-         any(infinities & at_pole) * DIVIDE_BY_ZERO | any(infinities & ~at_pole) * OVERFLOWED;
+  return any(nans & ~(is_nan(size, a) | is_nan(size, b))) * FE_INVALID |
+         any(infinities & at_pole) * FE_DIVBYZERO | any(infinities & ~at_pole) * FE_OVERFLOW;
 }

@@ -1,6 +1,10 @@
 // How a kernel is declared. Python finds it by its name, and says where it goes.
 #pragma once
-#include "abi.h"
+#include "api.h"
+
+// A ufunc's inner loop, and its data where that loop is ours.
+typedef struct Loop Loop;
+typedef void LoopFunction(char **args, const intptr_t *sizes, const intptr_t *steps, Loop *data);
 
 typedef struct Kernel {
   const char *name;
@@ -56,9 +60,6 @@ INLINE bool is_reduction(char **args, const intptr_t *steps) {
 INLINE bool is_carried(char **args, const intptr_t *steps) {
   return steps[0] == steps[2] && args[0] + steps[2] == args[2];
 }
-
-// NumPy's default integer, or its equal.
-INLINE bool is_long(int type) { return type == NPY_LONG || type == NPY_INT; }
 
 INLINE int size_of(int type) {
   switch (type) {

@@ -21,18 +21,20 @@ Files = dict[str, bytes]
 
 ROOT = Path(__file__).resolve().parent.parent
 WHEELS = ROOT / "build" / "wheels"
+NUMPY = ROOT / "build" / "numpy" / "site"
 STDLIB = "lib/python3.14"
 SITE_PACKAGES = f"{STDLIB}/site-packages"
 PACKAGE_FOLDER = "opt/mstensor"
 
 # What only building against NumPy, type checking it or testing it needs. dist/ has its licences.
 NUMPY_UNUSED = re.compile(
-    r"/(tests|_examples|include|lib/pkgconfig|licenses|_pyinstaller)/|_tests\.cpython|/RECORD$"
+    r"/(tests|_examples|include|lib/pkgconfig|licenses|_pyinstaller)/|_(tests|simd)\.cpython"
     r"|^numpy/conftest\.py$|\.(pyi|pxd|a|c|h|rst|md)$"
 )
 # The command line's modules, which no page runs.
 COMMAND_LINE = re.compile(
-    r"^mstensor/((check|declarations)/|(cli|report|testing|host_files|npx|__main__)\.py)"
+    r"^mstensor/((bundling|check|declarations)/"
+    r"|(cli|report|testing|host_files|npx|__main__)\.py)"
 )
 
 
@@ -111,7 +113,8 @@ def stdlib() -> bytes:
 
 
 def numpy() -> bytes:
-    files = {name: data for name, data in wheel("numpy").items() if not NUMPY_UNUSED.search(name)}
+    paths = {str(path.relative_to(NUMPY)): path for path in NUMPY.rglob("*") if path.is_file()}
+    files = {name: paths[name].read_bytes() for name in paths if not NUMPY_UNUSED.search(name)}
     return packed(as_bytecode(files), SITE_PACKAGES)
 
 

@@ -29,6 +29,13 @@ def from_wheels() -> Texts:
                 yield name, wheel.read(name)
 
 
+def from_numpy() -> Texts:
+    site = ROOT / "build" / "numpy" / "site"
+    for path in sorted(site.glob("*.dist-info/licenses/**/*")):
+        if path.is_file():
+            yield str(path.relative_to(site)), path.read_bytes()
+
+
 def from_installed(distribution: str, title: str) -> Texts:
     folder = f"{distribution.replace('-', '_')}-{metadata.version(distribution)}.dist-info/licenses"
     files = [file for file in metadata.files(distribution) or [] if str(file.parent) == folder]
@@ -48,6 +55,7 @@ def from_node_modules() -> Texts:
 def texts() -> Texts:
     # Pyodide's npm package has no text; its build tool has the same one.
     yield from from_installed("pyodide-build", "pyodide")
+    yield from from_numpy()
     yield from from_wheels()
     yield from from_node_modules()
     for path in sorted((ROOT / "licenses").glob("*.txt")):

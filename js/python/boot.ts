@@ -172,7 +172,8 @@ function importPackage(pyodide: PyodideAPI): void {
     pyodide,
     `import sys
 if "${PACKAGE_FOLDER}" not in sys.path: sys.path.append("${PACKAGE_FOLDER}")
-import mstensor.bridge.endpoint`,
+import mstensor.bridge.endpoint
+from mstensor.bridge import compiled_packages; compiled_packages.watch_imports()`,
   );
 }
 

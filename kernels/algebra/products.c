@@ -25,39 +25,6 @@ static void check(int type, Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k
   }
 }
 
-static void dot_long(const char *a, intptr_t a_step, const char *b, intptr_t b_step, char *out,
-                     intptr_t count, void *array UNUSED) {
-  int64_t sum = 0;
-  for (; count > 0; count--, a += a_step, b += b_step) {
-    sum += (int64_t)*(const int32_t *)a * *(const int32_t *)b;
-  }
-  if (sum != (*(int32_t *)out = sum)) flag(WRAPPED);
-}
-REGISTER(dot_long)
-
-static double largest_magnitude(Matrix m, intptr_t rows, intptr_t columns) {
-  uint32_t bits = 0;
-  for (intptr_t i = 0; i < rows; i++) {
-    for (intptr_t j = 0; j < columns; j++) {
-      bits = __builtin_elementwise_max(bits,
-                                       (uint32_t)__builtin_llabs(*(int32_t *)from(m, i, j).data));
-    }
-  }
-  return bits;
-}
-
-static void multiply_longs(Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k, intptr_t n) {
-  if (m >= 8 && n >= 8 && largest_magnitude(a, m, k) * largest_magnitude(b, k, n) * k < 0x1p31) {
-    return gemm(NPY_LONG, SET, a, b, c, m, k, n);
-  }
-  for (intptr_t i = 0; i < m; i++) {
-    for (intptr_t j = 0; j < n; j++) {
-      dot_long(from(a, i, 0).data, a.column_step, from(b, 0, j).data, b.row_step,
-               from(c, i, j).data, k, NULL);
-    }
-  }
-}
-
 // Where setting up would cost more than the sums. Gives whether all results are finite.
 INLINE bool multiply_plainly(int type, Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k,
                              intptr_t n) {
@@ -109,10 +76,9 @@ static void multiply_complex(int type, Matrix a, Matrix b, Matrix c, intptr_t m,
 // `a`, `b` and `c` are the first of a stack, whose size and steps are the first of the loop's.
 static void multiply_stack(Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k, intptr_t n,
                            LOOP_PARAMETERS) {
-  const int type = is_long(loop->types[0]) ? NPY_LONG : loop->types[0];
+  const int type = loop->types[0] == NPY_INT ? NPY_LONG : loop->types[0];
   if (!m || !k || !n) return run_original(LOOP_ARGUMENTS);
-  bool is_ours = type == NPY_FLOAT || type == NPY_DOUBLE || type == NPY_LONG ||
-                 (type != NPY_HALF && m >= 8 && k >= 8 && n >= 8);
+  bool is_ours = type == NPY_FLOAT || type == NPY_DOUBLE || (m >= 8 && k >= 8 && n >= 8);
   if (!is_ours) run_original(LOOP_ARGUMENTS);
   for (intptr_t i = 0; i < *sizes;
        i++, a.data += steps[0], b.data += steps[1], c.data += steps[2]) {
@@ -120,9 +86,9 @@ static void multiply_stack(Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k,
       multiply_reals(NPY_FLOAT, a, b, c, m, k, n);
     else if (type == NPY_DOUBLE)
       multiply_reals(NPY_DOUBLE, a, b, c, m, k, n);
-    else if (type == NPY_LONG)
-      multiply_longs(a, b, c, m, k, n);
-    else {
+    else if (type == NPY_LONG) {
+      if (is_ours) gemm(NPY_LONG, SET, a, b, c, m, k, n);
+    } else {
       if (is_ours) multiply_complex(type, a, b, c, m, k, n);
       check(type, a, b, c, m, k, n);
     }

@@ -1,41 +1,33 @@
 // A function that stands in front of one of NumPy's, in the place from which all callers take it.
 #pragma once
-#include "../faults.h"
-
-typedef enum { METHOD, UFUNC_CALL, NUMBER_SLOT, MAPPING_SLOT } Place;
+#include "../kernel.h"
 
 typedef struct {
   void *ours;
-  Place place;
-  int slot;
   void *original;
   // The Python function that gets the calls worth its cost. It may answer NotImplemented.
-  Object *route;
+  PyObject *route;
 } Hook;
 
 // Declares the hook `name`, and begins its function.
-#define HOOK(name, place, slot, Result, ...)                                                       \
-  static Result name##_call(__VA_ARGS__);                                                          \
-  static Hook name = {name##_call, place, slot, NULL, NULL};                                       \
-  REGISTER(name) static Result name##_call(__VA_ARGS__)
+#define HOOK(name, ...)                                                                            \
+  static PyObject *name##_call(__VA_ARGS__);                                                       \
+  static Hook name = {name##_call, NULL, NULL};                                                    \
+  REGISTER(name) static PyObject *name##_call(__VA_ARGS__)
 
-#define CALL_PARAMETERS Object *self, Object *const *args, intptr_t count, Object *keywords
+#define CALL_PARAMETERS PyObject *self, PyObject *const *args, intptr_t count, PyObject *keywords
 #define CALL_ARGUMENTS self, args, count, keywords
 
-// Python's function that tells of a 32-bit overflow, given the operation's name.
-extern Object *wrapping_reporter;
-
-// Passes `result` on, unless the report of an overflow under way raises.
-Object *report_wrapping(Object *result, const char *name);
-
-INLINE Object *reported(Object *result, const char *name) {
-  return has_wrapped ? report_wrapping(result, name) : result;
+// The argument at `position` or called `name`, or NULL.
+INLINE PyObject *argument(int position, const char *name, PyObject *const *args, intptr_t count,
+                          PyObject *keywords) {
+  if (position < count) return args[position];
+  for (intptr_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
+    if (PyUnicode_EqualToUTF8(PyTuple_GET_ITEM(keywords, i), name)) return args[count + i];
+  }
+  return NULL;
 }
 
-// The argument at `position` or called `name`, or NULL.
-Object *argument(int position, const char *name, Object *const *args, intptr_t count,
-                 Object *keywords);
-
-INLINE Array *as_array(Object *object) {
-  return object && object->type == ARRAY_TYPE ? (Array *)object : NULL;
+INLINE PyArrayObject *as_array(PyObject *object) {
+  return object && PyArray_CheckExact(object) ? (PyArrayObject *)object : NULL;
 }

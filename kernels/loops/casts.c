@@ -1,9 +1,8 @@
-// Casts between the common types. A value that does not fit is flagged, and left to NumPy's loop.
+// Casts between the common types. A value that does not fit is left to NumPy's loop.
 #include "casts.h"
-#include "../faults.h"
 #include "../vector.h"
 
-MethodLoop *original_casts[CAST_TYPES][CAST_TYPES];
+PyArrayMethod_StridedLoop *original_casts[CAST_TYPES][CAST_TYPES];
 
 typedef uint8_t u8;
 typedef int8_t i8;
@@ -18,11 +17,11 @@ typedef double f64;
 
 #define FOUR(type) type __attribute__((vector_size(4 * sizeof(type)), aligned(1)))
 
-static int cast_originally(MethodContext *context, char *from, char *to, intptr_t count,
-                           const intptr_t *steps, void *extra) {
-  Descriptor *const *types = context->descriptors;
-  return original_casts[types[0]->number][types[1]->number](context, (char *[]){from, to}, &count,
-                                                            steps, extra);
+static int cast_originally(PyArrayMethod_Context *context, char *from, char *to, intptr_t count,
+                           const intptr_t *steps, NpyAuxData *extra) {
+  PyArray_Descr *const *types = context->descriptors;
+  return original_casts[types[0]->type_num][types[1]->type_num](context, (char *[]){from, to},
+                                                                &count, steps, extra);
 }
 
 // Four floats, as two vectors of doubles.
@@ -53,8 +52,8 @@ INLINE intptr_t demote(const char *from, intptr_t step, char *to, intptr_t count
 
 // Wasm's own conversion saturates, which is slow. A whole number plus 1.5 * 2^52 is in the low
 // bits.
-INLINE intptr_t truncate(int size, int to_size, bool is_signed, const char *from, intptr_t step,
-                         char *to, intptr_t count) {
+INLINE intptr_t to_integers(int size, int to_size, bool is_signed, const char *from, intptr_t step,
+                            char *to, intptr_t count) {
   typedef FOUR(u8) Bytes;
   typedef FOUR(u16) Shorts;
   const double end = to_size == 8 ? 0x1p51 : 0x1p31;
@@ -84,102 +83,88 @@ INLINE intptr_t truncate(int size, int to_size, bool is_signed, const char *from
 
 // `fits` and `value` are expressions in x, which is one element or four. The context has flags
 // only for casting="same_value".
-#define CAST(name, From, Via, To, value, fits, fault)                                                \
-  static int name(MethodContext *context, char *const *data, const intptr_t *sizes,                  \
-                  const intptr_t *steps, void *extra) {                                              \
-    char *from = data[0], *to = data[1];                                                             \
-    intptr_t count = *sizes, from_step = steps[0], to_step = steps[1];                               \
-    if (context->flags) return cast_originally(context, from, to, count, steps, extra);              \
-    const bool is_dense = from_step == sizeof(From);                                                 \
-    if (fault != 0 && IS_FLOAT(From) && (sizeof(From) == 8 || sizeof(To) == 8 || !is_dense)) {       \
-      intptr_t done = to_step != sizeof(To) ? 0                                                      \
-                      : IS_FLOAT(To)        ? demote(from, from_step, to, count)                     \
-                                            : truncate(sizeof(From), sizeof(To), (To) - 1 < 0, from, \
-                                                       from_step, to, count);                        \
-      from += done * from_step, to += done * to_step, count -= done;                                 \
-    } else if (is_dense && to_step == sizeof(To)) {                                                  \
-      typedef FOUR(From) Froms;                                                                      \
-      typedef FOUR(Via) Vias;                                                                        \
-      typedef FOUR(To) Tos;                                                                          \
-      _Pragma("clang loop unroll_count(2)") for (; count >= 4; count -= 4) {                         \
-        Froms x = *(Froms *)from;                                                                    \
-        if (fault != 0 && !__builtin_reduce_and(fits)) break;                                        \
-        *(Tos *)to = __builtin_convertvector(__builtin_convertvector(value, Vias), Tos);             \
-        from += sizeof(Froms), to += sizeof(Tos);                                                    \
-      }                                                                                              \
-    }                                                                                                \
-    _Pragma("clang loop unroll_count(2) vectorize(disable)") for (; count > 0; count--) {            \
-      From x = *(From *)from;                                                                        \
-      if (fault != 0 && !(fits)) {                                                                   \
-        flag(fault);                                                                                 \
-        return cast_originally(context, from, to, count, steps, extra);                              \
-      }                                                                                              \
-      *(To *)to = (Via)(value);                                                                      \
-      from += from_step, to += to_step;                                                              \
-    }                                                                                                \
-    return 0;                                                                                        \
-  }                                                                                                  \
+#define CAST(name, From, Via, To, value, fits, may_not_fit)                                        \
+  static int name(PyArrayMethod_Context *context, char *const *data, const intptr_t *sizes,        \
+                  const intptr_t *steps, NpyAuxData *extra) {                                      \
+    char *from = data[0], *to = data[1];                                                           \
+    intptr_t count = *sizes, from_step = steps[0], to_step = steps[1];                             \
+    if (context->flags) return cast_originally(context, from, to, count, steps, extra);            \
+    const bool is_dense = from_step == sizeof(From);                                               \
+    if (may_not_fit && IS_FLOAT(From) && (sizeof(From) == 8 || sizeof(To) == 8 || !is_dense)) {    \
+      intptr_t done = to_step != sizeof(To) ? 0                                                    \
+                      : IS_FLOAT(To) ? demote(from, from_step, to, count)                          \
+                                     : to_integers(sizeof(From), sizeof(To), (To) - 1 < 0, from,   \
+                                                   from_step, to, count);                          \
+      from += done * from_step, to += done * to_step, count -= done;                               \
+    } else if (is_dense && to_step == sizeof(To)) {                                                \
+      typedef FOUR(From) Froms;                                                                    \
+      typedef FOUR(Via) Vias;                                                                      \
+      typedef FOUR(To) Tos;                                                                        \
+      _Pragma("clang loop unroll_count(2)") for (; count >= 4; count -= 4) {                       \
+        Froms x = *(Froms *)from;                                                                  \
+        if (may_not_fit && !__builtin_reduce_and(fits)) break;                                     \
+        *(Tos *)to = __builtin_convertvector(__builtin_convertvector(value, Vias), Tos);           \
+        from += sizeof(Froms), to += sizeof(Tos);                                                  \
+      }                                                                                            \
+    }                                                                                              \
+    _Pragma("clang loop unroll_count(2) vectorize(disable)") for (; count > 0; count--) {          \
+      From x = *(From *)from;                                                                      \
+      if (may_not_fit && !(fits)) {                                                                \
+        return cast_originally(context, from, to, count, steps, extra);                            \
+      }                                                                                            \
+      *(To *)to = (Via)(value);                                                                    \
+      from += from_step, to += to_step;                                                            \
+    }                                                                                              \
+    return 0;                                                                                      \
+  }                                                                                                \
   REGISTER(name)
 
-#define EXACT(From, Via, To) CAST(cast_##From##_##To, From, Via, To, x, x == 0, 0)
-#define FROM_BOOL(To) CAST(cast_bool_##To, u8, i32, To, (x != 0) & 1, x == 0, 0)
+#define EXACT(From, Via, To) CAST(cast_##From##_##To, From, Via, To, x, x == 0, false)
+#define FROM_BOOL(To) CAST(cast_bool_##To, u8, i32, To, (x != 0) & 1, x == 0, false)
 
-#define FROM_NARROW(From) EXACT(From, i32, i32) EXACT(From, i32, f32) EXACT(From, i32, f64)
+#define FROM_NARROW(From)                                                                          \
+  EXACT(From, i32, i32) EXACT(From, i32, i64) EXACT(From, i32, f32) EXACT(From, i32, f64)
 
 FROM_NARROW(u8)
 FROM_NARROW(i8)
 FROM_NARROW(u16)
 FROM_NARROW(i16)
 EXACT(u8, u32, u32)
+EXACT(u8, u32, u64)
+EXACT(u16, u32, u64)
+EXACT(u32, u32, u64)
 EXACT(u8, i16, i16)
 EXACT(u8, u16, u16)
 EXACT(i32, i32, u8)
+EXACT(i32, i32, i64)
 EXACT(i32, i32, f32)
 EXACT(i32, i32, f64)
 EXACT(f32, f64, f64)
 FROM_BOOL(i32)
+FROM_BOOL(i64)
 FROM_BOOL(f32)
 FROM_BOOL(f64)
 
 CAST(cast_f64_f32, f64, f32, f32, x, (__builtin_elementwise_abs(x) < 0x1.ffffffp127) | (x - x != 0),
-     OVERFLOWED)
+     true)
 
-// On a desktop, `astype(int)` and the cast of an index lose nothing.
-CAST(cast_i64_long, i64, i32, i32, x, (x >= INT32_MIN) & (x <= INT32_MAX), OVERFLOWED)
-
-// A desktop narrows from int32, without a word, and so do we. It also wraps a negative number into
-// an unsigned type, where wasm gives 0, so that is flagged. In float32, -2^31 - 1 is -2^31.
+// A desktop narrows from int32, and so do we. In float32, -2^31 - 1 is -2^31.
 #define TO_SIGNED(From, Via, To, end)                                                              \
   CAST(cast_##From##_##To, From, Via, To, x,                                                       \
        (sizeof(From) > sizeof(Via) ? x > (From)(-end - 1) : x >= (From) - end) & (x < (From)end),  \
-       INVALID)
+       true)
 #define TO_UNSIGNED(From, Via, To, end)                                                            \
-  CAST(cast_##From##_##To, From, Via, To, x, (x > -1) & (x < (From)end), INVALID)
+  CAST(cast_##From##_##To, From, Via, To, x, (x > -1) & (x < (From)end), true)
 
 #define TO_INTEGERS(From)                                                                          \
   TO_SIGNED(From, i32, i8, 0x1p31)                                                                 \
   TO_SIGNED(From, i32, i16, 0x1p31)                                                                \
   TO_SIGNED(From, i32, i32, 0x1p31)                                                                \
   TO_SIGNED(From, i64, i64, 0x1p63)                                                                \
-  TO_UNSIGNED(From, i32, u8, 0x1p31)                                                               \
-  TO_UNSIGNED(From, i32, u16, 0x1p31)                                                              \
+  TO_SIGNED(From, i32, u8, 0x1p31)                                                                 \
+  TO_SIGNED(From, i32, u16, 0x1p31)                                                                \
   TO_UNSIGNED(From, u32, u32, 0x1p32)                                                              \
   TO_UNSIGNED(From, u64, u64, 0x1p64)
 
 TO_INTEGERS(f32)
 TO_INTEGERS(f64)
-
-// Every integer type can take a finite float16 as a desktop does, unless that is -1 or less.
-static int cast_f16_integer(MethodContext *context, char *const *data, const intptr_t *sizes,
-                            const intptr_t *steps, void *extra) {
-  const int infinity = 0x7c00, minus_one = 0xbc00;
-  const int first_lost = context->descriptors[1]->kind == 'u' ? minus_one : 0x10000;
-  bool is_lost = false;
-  for (intptr_t i = 0; i < *sizes; i++) {
-    int bits = *(uint16_t *)(data[0] + i * steps[0]);
-    is_lost |= (bits & infinity) == infinity || bits >= first_lost;
-  }
-  if (is_lost && !context->flags) flag(INVALID);
-  return cast_originally(context, data[0], data[1], *sizes, steps, extra);
-}
-REGISTER(cast_f16_integer)

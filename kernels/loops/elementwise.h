@@ -190,10 +190,10 @@ INLINE void elementwise(Operation op, char **args, intptr_t count, const intptr_
 // `ufunc.at` has loops of its own. Their operands are the array, the indices and the values, and
 // the fourth step is the array's length.
 #define INDEXED_LOOP(name)                                                                         \
-  static MethodLoop name;                                                                          \
+  static PyArrayMethod_StridedLoop name;                                                           \
   REGISTER(name)                                                                                   \
-  static int name(MethodContext *context UNUSED, char *const *args, const intptr_t *sizes,         \
-                  const intptr_t *steps, void *extra UNUSED)
+  static int name(PyArrayMethod_Context *context UNUSED, char *const *args, const intptr_t *sizes, \
+                  const intptr_t *steps, NpyAuxData *extra UNUSED)
 
 INLINE char *at_index(char *array, const char *index, intptr_t step, intptr_t length) {
   intptr_t place = *(const intptr_t *)index;

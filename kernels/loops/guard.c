@@ -122,7 +122,7 @@ LOOP(guarded) {
 }
 
 INDEXED_LOOP(guarded_at) {
-  Loop *loop = context->method->ufunc_data;
+  Loop *loop = context->method->cached_loop_data;
   const intptr_t size = size_of(loop->types[0]), one = 1, dense[] = {size, size, size};
   for (intptr_t i = 0; i < *sizes; i++) {
     char *element = at_index(args[0], args[1] + i * steps[1], steps[0], steps[3]);

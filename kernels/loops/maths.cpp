@@ -1,5 +1,6 @@
 // Transcendental functions, from xsimd. It is C++, and so this one file is too.
 // Each takes the range where xsimd is within NumPy's bounds, and leaves the rest to NumPy's loop.
+#include "../api.h"
 #include <complex>
 
 extern "C" {
@@ -9,8 +10,6 @@ extern "C" {
 #undef store
 #undef any
 
-// xsimd knows wasm only by this name, which the standard headers above must not see.
-#define __EMSCRIPTEN__
 // It need not look for the special values that we keep from it.
 #define __FAST_MATH__
 #define XSIMD_NO_DENORMALS

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import sync_playwright
 
-from tests.paths import ROOT
+from tests.paths import PUBLISHED_NUMPY
 from tests.programs import chromium_options
 from tests.site import Site
 
@@ -10,7 +10,6 @@ TFJS = ["tfjs-core/dist/tf-core.min.js", "tfjs-backend-cpu/dist/tf-backend-cpu.m
 
 
 def rows():
-    wheel = next((ROOT / "build" / "wheels").glob("numpy-*.whl")).name
     with Site() as site, sync_playwright() as playwright:
         page = playwright.chromium.launch(**chromium_options()).new_page()
         page.goto(site.url)
@@ -18,5 +17,5 @@ def rows():
             page.add_script_tag(url=f"/node_modules/@tensorflow/{script}")
         return page.evaluate(
             "async (wheel) => (await import('/tests/bench/data_moves.js')).rows(wheel)",
-            f"/build/wheels/{wheel}",
+            f"/{PUBLISHED_NUMPY}",
         )

@@ -12,7 +12,7 @@ from onnx import parser
 from playwright.sync_api import sync_playwright
 
 from tests.bench.numpy_programs import PROGRAMS
-from tests.paths import ROOT
+from tests.paths import PUBLISHED_NUMPY
 from tests.programs import chromium_options
 from tests.site import Site
 
@@ -77,14 +77,13 @@ def rows():
         programs
     )
     desktop = on_one_desktop_core(gains)
-    wheel = next((ROOT / "build" / "wheels").glob("numpy-*.whl")).name
     files = {path.name: path.read_text() for path in HERE.glob("numpy_*.py")}
     model = list(parser.parse_model(MATMUL).SerializeToString())
     with Site() as site, sync_playwright() as playwright:
         page = playwright.chromium.launch(**chromium_options()).new_page()
         page.goto(site.url)
         turns = page.evaluate_handle("import('/tests/bench/numpy_turns.js')")
-        turns.evaluate("(js, args) => js.start(...args)", [files, f"/build/wheels/{wheel}", model])
+        turns.evaluate("(js, args) => js.start(...args)", [files, f"/{PUBLISHED_NUMPY}", model])
         timed = partial(in_turns, turns)
 
         times = {}

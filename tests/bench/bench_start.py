@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from tests.paths import DIST, ROOT
+from tests.paths import DIST, PUBLISHED_NUMPY, ROOT
 from tests.programs import chromium_options
 from tests.site import MOUNTS, RemoteSite, Site, gzipped
 
@@ -52,7 +52,6 @@ PACKAGES_STORED = "import('/tests/e2e/stored-packages.js').then((m) => m.package
 
 def visit(playwright, site, profile, script, then=None, **options):
     """Starts a browser on `profile`; gives the seconds to the result, and the files waited for."""
-    wheel = next((ROOT / "build" / "wheels").glob("numpy-*.whl")).name
     with playwright.chromium.launch_persistent_context(profile, **chromium_options()) as context:
         page = context.new_page()
         page.goto(site.url)
@@ -65,7 +64,7 @@ def visit(playwright, site, profile, script, then=None, **options):
                 const time = performance.now() - start;
                 return [result, time, performance.getEntriesByType("resource").map((e) => e.name)];
             }}""",
-            [f"/build/wheels/{wheel}", options],
+            [f"/{PUBLISHED_NUMPY}", options],
         )
         assert result == 45
         if then:

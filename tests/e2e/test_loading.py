@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.paths import DIST, ROOT
+from tests.paths import DIST, PUBLISHED_NUMPY
 from tests.wheels import wheel
 
 WORKS = """const py = await rt.module("import numpy as np\\ndef f(): return np.arange(4).sum()");"""
@@ -141,12 +141,11 @@ def test_assets_on_another_origin(spare_tab, site):
 
 @pytest.mark.parametrize("has_numpy", [True, False])
 def test_a_pages_own_pyodide(visit, site, has_numpy):
-    wheel = next((ROOT / "build" / "wheels").glob("numpy-*.whl")).name
     assert visit()(
         f"""const {{ loadPyodide }} = await import("/node_modules/pyodide/pyodide.mjs");
         const pyodide = await loadPyodide();
         if (wheel) {{
-            await pyodide.loadPackage(location.origin + "/build/wheels/" + wheel);
+            await pyodide.loadPackage(location.origin + "/" + wheel);
             pyodide.runPython("import numpy; numpy.the_pages = True");
         }}
         const globals = () => pyodide.runPython("str(sorted(globals()))");
@@ -157,7 +156,7 @@ def test_a_pages_own_pyodide(visit, site, has_numpy):
         const numpy = await rt.module(
             "import numpy\\ndef kept(): return hasattr(numpy, 'the_pages')");
         return [rt.pyodide === pyodide, py.f(), numpy.kept(), globals() === before];""",
-        wheel=wheel if has_numpy else None,
+        wheel=PUBLISHED_NUMPY if has_numpy else None,
     ) == [True, 6, has_numpy, True]
     assert any("/dist/numpy-" in path for path in site.requests) != has_numpy
     assert not any("/dist/pyodide-" in path for path in site.requests)
@@ -190,7 +189,7 @@ def test_packages_come_with_their_dependencies_and_keep_our_numpy(spare_tab, sit
         old=old,
         packageIndex=f"{site.url}/simple",
     )
-    assert f"numpy=={version} " in (ROOT / "requirements" / "wasm.txt").read_text()
+    assert f"numpy-{version}-" in PUBLISHED_NUMPY
     assert "numpy<2" in refused["message"]
     assert not any("numpy" in path for path in site.requests)
 

@@ -1,35 +1,35 @@
-"""Fails if the kernels change the outcome of one of NumPy's tests.
+"""Runs all of NumPy's tests on our build. Lists each that passes only on the published wheel, and
+fails if expected_failures.toml has no reason for one.
 
-Usage: python -m tests.numpy_suite [FILE...], with files named as in FILES.
+Usage: python -m tests.numpy_suite [PATH...], with files or folders such as linalg/tests.
 """
 
+import os
 import sys
-import tempfile
 from collections import Counter
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
-from tests.numpy_suite.outcomes import both_ways, differences
+from tests.numpy_suite.outcomes import outcomes, reason_for, regressions
+from tests.paths import NUMPY
 
-CORE = (
-    "ufunc umath umath_accuracy umath_complex multiarray numeric einsum scalarmath indexing "
-    "item_selection mem_overlap casting_unittests half errstate nep50_promotions regression"
-)
-FILES = [
-    *(f"_core/tests/test_{name}.py" for name in CORE.split()),
-    "linalg/tests/test_linalg.py",
-    "linalg/tests/test_regression.py",
-    "lib/tests/test_function_base.py",
-    "lib/tests/test_nanfunctions.py",
-]
+# A runtime's memory only grows, so each takes a few files.
+FILES_A_RUN = 12
 
-changed = {}
-for file in sys.argv[1:] or FILES:
-    with tempfile.TemporaryDirectory() as folder:
-        stock, ours = both_ways(Path(folder), f"numpy/{file}")
-    found = differences(stock, ours)
+
+def run(paths):
+    ours = outcomes("ours", *paths)
     counts = Counter(outcome for outcome, _ in ours.values())
-    print(f"{file}: {dict(counts)}, {len(found)} changed", flush=True)
-    changed |= found
-for name, difference in changed.items():
-    print(f"\n{name}: {difference}")
-sys.exit(bool(changed))
+    print(f"{paths[0]} to {paths[-1]}: {dict(counts)}", flush=True)
+    return counts, regressions(ours)
+
+
+files = sorted(str(path.relative_to(NUMPY)) for path in NUMPY.glob("numpy/**/tests/test_*.py"))
+files = [file for file in files if any(f"numpy/{part}" in file for part in sys.argv[1:] or [""])]
+with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+    runs = [files[start : start + FILES_A_RUN] for start in range(0, len(files), FILES_A_RUN)]
+    results = list(pool.map(run, runs))
+failed = {name: report for _, found in results for name, report in found.items()}
+for name, report in failed.items():
+    print(f"{name}:", reason_for(name) or f"UNEXPECTED\n{report}")
+print(dict(sum((counts for counts, _ in results), Counter())), f"{len(failed)} only on ours")
+sys.exit(not all(map(reason_for, failed)))

@@ -1,5 +1,5 @@
 // Runs pytest in stock Pyodide on the packages in a folder, and writes each test's outcome there.
-// Usage: node in_pyodide.mjs FOLDER with|without PYTEST_ARGUMENT...
+// Usage: node in_pyodide.mjs FOLDER ours|published PYTEST_ARGUMENT...
 import { readFileSync } from "node:fs";
 import { loadPyodide } from "pyodide";
 

@@ -1,24 +1,31 @@
-"""NumPy's own tests, which its wheel holds, run in Pyodide with the kernels and without."""
+"""NumPy's own tests in Pyodide: on our build with the kernels, or on the published wheel."""
 
 import importlib
 import json
+import re
 import shutil
 import subprocess
+import tempfile
+import tomllib
 import zipfile
 from pathlib import Path
 
-from tests.paths import ROOT
+from tests.paths import NUMPY, PUBLISHED_NUMPY, ROOT
 
-PYTEST = ["pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments"]
+HERE = Path(__file__).parent
+TOOLS = "pytest _pytest py pluggy iniconfig packaging pygments"
+REASONS = tomllib.loads((HERE / "expected_failures.toml").read_text())["failures"]
 
 
-def lay_out(folder):
-    (wheel,) = (ROOT / "build" / "wheels").glob("numpy-*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(folder)
-    shutil.copytree(ROOT / "py_src" / "mstensor", folder / "mstensor")
-    shutil.copy(ROOT / "build" / "kernels" / "_simd.so", folder / "mstensor" / "kernels")
-    for name in PYTEST:
+def lay_out(folder, side):
+    if side == "ours":
+        shutil.copytree(NUMPY, folder, dirs_exist_ok=True)
+        shutil.copytree(ROOT / "py_src" / "mstensor", folder / "mstensor")
+        shutil.copy(ROOT / "build" / "kernels" / "_simd.so", folder / "mstensor" / "kernels")
+    else:
+        with zipfile.ZipFile(ROOT / PUBLISHED_NUMPY) as archive:
+            archive.extractall(folder)
+    for name in TOOLS.split():
         path = Path(importlib.import_module(name).__file__)
         if path.stem == "__init__":
             shutil.copytree(path.parent, folder / name)
@@ -26,22 +33,29 @@ def lay_out(folder):
             shutil.copy(path, folder)
 
 
-def both_ways(folder, *arguments):
-    """Each test's outcome and the reason for a failure: without the kernels, and with them."""
-    lay_out(folder)
-    script, ways = Path(__file__).with_name("in_pyodide.mjs"), ["without", "with"]
-    runs = [
-        subprocess.Popen(["node", script, folder, way, *arguments], stdout=subprocess.DEVNULL)
-        for way in ways
-    ]
-    assert [run.wait() for run in runs] == [0, 0], "Pyodide crashed"
-    return [json.loads((folder / f"{way}.json").read_text()) for way in ways]
+def outcomes(side, *arguments):
+    """Each test's outcome, and what a failure printed."""
+    with tempfile.TemporaryDirectory() as folder:
+        lay_out(Path(folder), side)
+        command = ["node", HERE / "in_pyodide.mjs", folder, side, *arguments]
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        assert done.returncode == 0, f"Pyodide crashed on {arguments}: {done.stdout[-3000:]}"
+        return json.loads(Path(folder, "outcomes.json").read_text())
 
 
-def differences(stock, ours):
-    assert stock.keys() == ours.keys()
+def regressions(ours):
+    """The failures among our outcomes that pass on the published wheel."""
+    failed = {name: report for name, (outcome, report) in ours.items() if outcome == "failed"}
+    # A test's parameters may be named after a dtype, and so otherwise on the other side.
+    tests = sorted({name.partition("[")[0] for name in failed})
+    published = outcomes("published", *tests) if tests else {}
     return {
-        name: f"{stock[name][0]} without the kernels, {outcome} with them\n{reason}"
-        for name, (outcome, reason) in ours.items()
-        if outcome != stock[name][0]
+        name: report
+        for name, report in failed.items()
+        if published.get(name, published.get(name.partition("::")[0], ["passed"]))[0] == "passed"
     }
+
+
+def reason_for(name):
+    test = re.sub(r"^numpy/|tests/|\[.*", "", name)
+    return next((each["reason"] for each in REASONS if test in each["tests"]), None)

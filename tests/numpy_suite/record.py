@@ -17,21 +17,24 @@ class Recorder:
             outcome = "may fail" if hasattr(report, "wasxfail") else report.outcome
             self.outcomes[report.nodeid] = [outcome, reason]
 
+    def pytest_collectreport(self, report):
+        if report.failed:
+            self.outcomes[report.nodeid] = ["failed", report.longreprtext[-1500:]]
 
-def main(kernels, *arguments):
+
+def main(side, *arguments):
     os.chdir("/suite")
     sys.path.insert(0, "/suite")
     import pytest
 
-    if kernels == "with":
+    if side == "ours":
         import mstensor.kernels
 
         mstensor.kernels.install()
     recorder = Recorder()
     options = ["--capture=sys", "--assert=plain", "--tb=short", "-qq", "--show-capture=no"]
     plugins = ["-p", "no:faulthandler", "-p", "no:cacheprovider"]
-    # NumPy's own CI fails a test on any warning that it does not expect. A few of its tests
-    # overflow the default integer, which the kernels are meant to warn of.
-    warnings = ["-o", "filterwarnings=error::RuntimeWarning\ndefault:.*default integer has 32 bits"]
+    # NumPy's own CI fails a test on any warning that it does not expect.
+    warnings = ["-o", "filterwarnings=error::RuntimeWarning", "--continue-on-collection-errors"]
     pytest.main([*options, *plugins, *warnings, *arguments], [recorder])
-    Path(f"{kernels}.json").write_text(json.dumps(recorder.outcomes))
+    Path("outcomes.json").write_text(json.dumps(recorder.outcomes))

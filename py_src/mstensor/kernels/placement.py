@@ -16,11 +16,10 @@ _ENDINGS = {
     "B": ["u8", "bits8"],
     "h": ["i16", "bits16"],
     "H": ["u16", "bits16"],
-    # Some ufuncs answer the default integer, "l", with its equal "i".
-    "i": ["long", "i32", "bits32"],
-    "I": ["ulong", "u32", "bits32"],
-    "l": ["long", "i32", "bits32"],
-    "L": ["ulong", "u32", "bits32"],
+    "i": ["i32", "bits32"],
+    "I": ["u32", "bits32"],
+    "l": ["i32", "bits32"],
+    "L": ["u32", "bits32"],
     "q": ["i64", "bits64"],
     "Q": ["u64", "bits64"],
     "e": [],
@@ -30,8 +29,13 @@ _ENDINGS = {
     "F": ["c64"],
     "D": ["c128"],
 }
-_LETTERS = {type(np.dtype(letter)): letter for letter in _ENDINGS}
-_NUMBERS = {dtype: np.dtype(letter).num for dtype, letter in _LETTERS.items()}
+# Here "l" is C's long. To np.dtype it is the default integer.
+_DTYPES = {letter: np.dtype(letter) for letter in _ENDINGS} | {
+    "l": np.dtype(np.int32),
+    "L": np.dtype(np.uint32),
+}
+_LETTERS = {type(dtype): letter for letter, dtype in _DTYPES.items()}
+_NUMBERS = {type(dtype): dtype.num for dtype in _DTYPES.values()}
 _SAME_ON_BOOLEANS = {
     "bitwise_and": "logical_and",
     "bitwise_or": "logical_or",
@@ -51,7 +55,6 @@ _POLES = {name: pole for pole, names in enumerate(_FAULTING) for name in names.s
 # Their one kernel serves these dtypes. The two that conjugate leave complex numbers to NumPy.
 _PRODUCTS = {"matmul": "ilefdFD", "matvec": "ilefdFD", "vecmat": "ilefd", "vecdot": "ilefd"}
 _COMPARISONS = "equal not_equal less less_equal greater greater_equal"
-_WRAPPING = "add subtract multiply square negative absolute power left_shift lcm"
 
 
 def _kernel_for(name: str, letter: str) -> int | None:
@@ -102,53 +105,32 @@ def _place_listed_loops() -> None:
 def _place_dtype_functions() -> None:
     for name, letter in product(("argmax", "argmin", "dot"), _ENDINGS):
         if kernel := _kernel_for(name, letter):
-            simd.replace_dtype_function(np.dtype(letter), name, kernel)
+            simd.replace_dtype_function(_DTYPES[letter], name, kernel)
 
 
 def _place_casts() -> None:
-    reals = {letter: np.dtype(letter) for letter in "?bBhHiIlLqQefd"}
-    names = {letter: [f"{dtype.kind}{8 * dtype.itemsize}"] for letter, dtype in reals.items()}
-    names["?"] = ["bool"]
-    for letter in "bBhHiIlLqQ":
-        names[letter] += ["long", "integer"] if letter in "il" else ["integer"]
-    for (first, source), (second, target) in product(reals.items(), repeat=2):
-        for ending in names[second]:
-            if kernel := KERNELS.get(f"cast_{names[first][0]}_{ending}"):
-                cast = multiarray._get_castingimpl(type(source), type(target))
-                simd.replace_cast(cast, source.num, target.num, kernel)
+    names = {dtype: f"{dtype.kind}{8 * dtype.itemsize}" for dtype in _DTYPES.values()}
+    names[_DTYPES["?"]] = "bool"
+    for source, target in product(_DTYPES.values(), repeat=2):
+        if kernel := KERNELS.get(f"cast_{names[source]}_{names[target]}"):
+            cast = multiarray._get_castingimpl(type(source), type(target))
+            simd.replace_cast(cast, source.num, target.num, kernel)
 
 
 def _place_hooks() -> None:
-    for name, *target in (
+    for name, function, route in (
         ("dot", multiarray.dot, products.dot),
         ("array_dot", np.ndarray.dot, products.dot),
         ("inner", multiarray.inner, products.inner),
-        ("vdot", multiarray.vdot),
         ("convolve", multiarray.correlate, products.correlate),
         ("correlate", multiarray.correlate2, products.correlate),
         ("einsum", multiarray.c_einsum, products.einsum),
         ("where", multiarray.where, selection.where),
         ("sort", np.ndarray.sort, selection.sort),
         ("argsort", np.ndarray.argsort, selection.argsort),
-        ("take", np.ndarray.take),
-        ("getitem", np.ndarray),
-        ("setitem", np.ndarray),
-        # Subclasses take the same two from here.
-        ("getitem", np.ndarray.__getitem__),
-        ("setitem", np.ndarray.__setitem__),
-        ("setitem", vars(np.ndarray)["__delitem__"]),
         ("reduce", np.ufunc.reduce, reductions.reduce),
-        ("accumulate", np.ufunc.accumulate),
-        ("reduceat", np.ufunc.reduceat),
-        ("outer", np.ufunc.outer),
-        ("at", np.ufunc.at),
     ):
-        simd.add_hook(KERNELS[f"hook_{name}"], *target)
-    for name in [*_WRAPPING.split(), *_PRODUCTS]:
-        simd.add_hook(KERNELS["hook_ufunc"], getattr(np, name))
-    for name, hook in KERNELS.items():
-        if name.startswith("scalar_"):
-            simd.add_hook(hook, np.dtype(name[-1]).type)
+        simd.add_hook(KERNELS[f"hook_{name}"], function, route)
 
 
 _place_loops()

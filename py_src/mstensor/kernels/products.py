@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Array
-from .native import einsumfunc, multiarray, report_wrapping
+from .native import einsumfunc, multiarray
 
-_LONG = np.dtype(np.long)
 _MULTIPLIED = "fdFDil"
 # Planning an einsum costs as much as this many of its multiplications.
 _PLANNING = 400_000
-# NumPy holds a view's bytes to 2 GB too, so a long signal goes in pieces of this many samples.
+# A view has at most 2**31 elements, so a long signal goes in pieces of this many samples.
 _PIECE = 2**18
 
 # A planned einsum calls the plain one for its steps, and those must not be planned again.
@@ -76,32 +75,21 @@ def correlate(a: Array, v: Array, mode: object = "valid", *others: object, **nam
     return result
 
 
-def einsum(subscripts: object, *given: Any, **options: Any) -> Any:
-    operands = tuple(np.asarray(each) if type(each) is list else each for each in given)
-    if not (isinstance(subscripts, str) and not options and _are_numbers(*operands)):
+def einsum(subscripts: object, *operands: Any, **options: Any) -> Any:
+    if _is_planned or options or not (isinstance(subscripts, str) and _are_numbers(*operands)):
         return NotImplemented
     dtype = np.result_type(*operands)
-    if dtype.char in _MULTIPLIED and not _is_planned and _is_matrix_product(subscripts, operands):
-        return _by_matmul(subscripts, [operand.astype(dtype, copy=False) for operand in operands])
-    if dtype != _LONG:
+    if dtype.char not in _MULTIPLIED or not _is_matrix_product(subscripts, operands):
         return NotImplemented
-    # With one operand and nothing to add, the result is a view.
-    if len(operands) == 1 and _in_miniature(subscripts, operands).base is not None:
-        return NotImplemented
-    wide = multiarray.c_einsum(subscripts, *operands, dtype=np.int64)
-    with np.errstate(over="ignore"):
-        narrow = wide.astype(dtype)
-    if (narrow != wide).any():
-        report_wrapping("einsum")
-    return narrow
+    return _by_matmul(subscripts, [operand.astype(dtype, copy=False) for operand in operands])
 
 
 def _by_matmul(subscripts: str, operands: list[Array]) -> Any:
     global _is_planned
     _is_planned = True
     try:
-        # A desktop's einsum reports no fault of floats either.
-        with np.errstate(all=None if operands[0].dtype == _LONG else "ignore"):
+        # A desktop's einsum reports no fault either.
+        with np.errstate(all="ignore"):
             result: Array = np.einsum(subscripts, *operands, optimize=True)
     finally:
         _is_planned = False

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from ..dtypes import Array
 from .native import KERNELS, LOOPS, NO_VALUE, simd
 
-_FOLDED = {np.add: "lLqQfd", np.maximum: "bBhHlLqfd", np.minimum: "bBhHlLqfd"}
+_FOLDED = {np.add: "iIlLqQfd", np.maximum: "bBhHiIlLqfd", np.minimum: "bBhHiIlLqfd"}
 _SIGNATURES = {"fold_rows": "(n)->()", "fold_columns": "(m,n)->(n)"}
 # NumPy converts a buffer at a time, and a fold converts all at once.
 _MOST_CONVERTED = 2**23
@@ -66,8 +66,8 @@ def _is_row_major(array: Array) -> bool:
 
 
 def _result_dtype(ufunc: np.ufunc, dtype: np.dtype[Any]) -> np.dtype[Any]:
-    if ufunc is np.add and dtype.char in "?bBhHiI":
-        return np.dtype(np.ulong if dtype.kind == "u" else np.long)
+    if ufunc is np.add and dtype.char in "?bBhHiIlL":
+        return np.dtype(np.uint if dtype.kind == "u" else np.int_)
     return dtype
 
 

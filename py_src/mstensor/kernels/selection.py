@@ -63,9 +63,9 @@ def argsort(array: Array, *arguments: Any, **options: Any) -> Any:
     if array.itemsize < 4 or not _has_one_order(array):
         return NotImplemented
     try:
-        values, places = array.copy(), np.empty(array.shape, np.intp)
+        values, places = array.copy(), np.empty(array.shape, np.int32)
         _radix_sort(values, places)
-        return places if is_stable or not _has_ties(values) else NotImplemented
+        return places.astype(int) if is_stable or not _has_ties(values) else NotImplemented
     except MemoryError:
         return NotImplemented
 
@@ -111,7 +111,7 @@ def _has_ties(ordered: Array) -> bool:
 
 def _radix_sort(values: Array, places: Array | None) -> None:
     length = values.shape[-1]
-    both_places = (0, 0) if places is None else (places, np.empty(length, np.intp))
+    both_places = (0, 0) if places is None else (places, np.empty(length, np.int32))
     kernel, kind = KERNELS[f"sort_{bits_of(values.dtype)}"], _KINDS.index(values.dtype.kind)
     spare = np.empty(length, values.dtype)
     simd.run(kernel, values, spare, *both_places, values.size // length, length, kind)

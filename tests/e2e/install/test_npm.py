@@ -38,12 +38,12 @@ def test_the_tarball_has_a_licence_for_all_that_it_bundles(app):
     bundled = set(re.findall(r"^// node_modules/((?:@[^/]+/)?[^/]+)", code, re.MULTILINE))
     wheels = re.findall(r"^(\w+)==", (ROOT / "requirements" / "wasm.txt").read_text(), re.MULTILINE)
     assert "comlink" in bundled
-    assert "numpy" in wheels
+    assert "micropip" in wheels
 
     licences = (dist / "THIRD-PARTY-LICENSES.txt").read_text()
     sections = dict(re.findall(r"={80}\n(.+)\n={80}\n\n\s*(.+)", licences))
     notice = (dist / "NOTICE").read_text().lower()
-    for name in (*bundled, *wheels, "pyodide", "cpython", "onnxruntime"):
+    for name in (*bundled, *wheels, "numpy", "pyodide", "cpython", "onnxruntime"):
         assert any(re.match(rf"{name}\b", title) for title in sections), name
         assert name in notice
     assert "Mozilla Public License Version 2.0" in sections["pyodide: LICENSE"]

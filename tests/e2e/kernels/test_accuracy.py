@@ -2,12 +2,11 @@
 
 import json
 import subprocess
-import zipfile
 from pathlib import Path
 
 import pytest
 
-from tests.paths import DIST, ROOT
+from tests.paths import DIST, NUMPY
 
 # The most that NumPy's validation sets allow, for float32 and float64.
 BOUNDS = {
@@ -43,10 +42,7 @@ def test_within_bounds_over_the_whole_range(in_page, name, letter):
 @pytest.mark.parametrize(("name", "letter"), RECORDED)
 def test_numpys_validation_sets(in_page, name, letter):
     """NumPy's own test of them skips in wasm."""
-    (wheel,) = (ROOT / "build" / "wheels").glob("numpy-*.whl")
-    text = zipfile.Path(
-        wheel, f"numpy/_core/tests/data/umath-validation-set-{name}.csv"
-    ).read_text()
+    text = (NUMPY / f"numpy/_core/tests/data/umath-validation-set-{name}.csv").read_text()
     dtype = "np.float32," if letter == "f" else "np.float64,"
     rows = [line.split(",")[1:] for line in text.splitlines() if line.startswith(dtype)]
     assert in_page("accuracy.recorded_error", name, letter, rows) <= 1

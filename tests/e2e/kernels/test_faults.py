@@ -1,4 +1,4 @@
-"""The page warns where a desktop does, and where 32 bits lose what a desktop's 64 would hold."""
+"""The page warns where a desktop does."""
 
 import pytest
 
@@ -29,6 +29,16 @@ np.ones(3).sum() / 0
 np.float32(3e38) * np.float32(2)
 np.float64(-1) ** 0.5
 np.int32(1) / np.int32(0)
+np.int32(0) / np.int32(0)
+np.int32(2**30) * np.int32(4)
+np.float16(1) / np.float16(0)
+np.float16(np.inf) - np.float16(np.inf)
+np.float64(0) ** -1
+np.float64(1e200) ** 2
+np.float32(1) // 0
+np.float32(1) % 0
+divmod(np.float64(1), 0)
+np.complex64(1) / 0
 np.full(300, 3e38, "f").sum()
 np.full((2000, 3), 3e38, "f").sum(1)
 np.full((2000, 3), 3e38, "f").sum(0)
@@ -97,8 +107,6 @@ np.arange(3)[np.int64([-1, 2])]
 np.arange(3)[np.uint64([2**64 - 1])]
 0.5 - np.int32(-2**31)
 np.int32(2**30) * np.int64(8)
-"""
-WRAPPED = """
 np.arange(100000).sum()
 np.sum(np.arange(100000))
 np.full((1080, 1920, 9), 255, np.uint8).sum()
@@ -142,6 +150,10 @@ np.einsum("i,i", [70000], [70000])
 np.convolve(np.full(9, 70000), np.full(3, 70000))
 np.linalg.matrix_power(np.array([[1, 1], [1, 0]]), 50)
 np.int64([2**40]).astype(int)
+np.int64([2**40]).astype(np.int32)
+np.full(99, 2**31 - 1, np.int32) + 1
+np.full((20, 20), 20000, np.int32) @ np.full((20, 20), 20000, np.int32)
+np.full(99, 2**30, np.int32).cumsum(dtype=np.int32)
 """
 
 
@@ -161,23 +173,6 @@ def test_what_a_desktop_passes_quietly_has_its_value(in_page, expression):
     assert in_page("faults.outcome", expression) == [[], value]
 
 
-@pytest.mark.parametrize("expression", WRAPPED.strip().splitlines())
-def test_a_value_lost_to_32_bits_warns(in_page, expression):
-    said, value = in_page("faults.outcome", expression)
-    assert value != faults.outcome(expression)[1]
-    assert said == ["overflow"]
-    assert in_page("faults.raising", expression) == ["FloatingPointError"]
-    assert in_page("faults.ignoring", expression) == []
-
-
 @pytest.mark.parametrize("source", ["np.int32(1) / 0.0", "np.float32(1) * 1e300"])
 def test_a_fault_is_told_once(in_page, source):
     assert len(in_page("faults.warnings_of", source)) == len(faults.warnings_of(source)) == 1
-
-
-@pytest.mark.parametrize("total", ["np.sum(values)", "values[-1] * values[-1]"])
-def test_the_warning_names_the_remedy_and_the_users_line(after_any_start, total):
-    source = f"values = np.arange(100000)\nfor _ in range(3):\n    total = {total}"
-    ((message, file, line),) = after_any_start("faults.warnings_of", source)
-    assert "dtype=np.int64" in message
-    assert (file, line) == ("pipeline.py", 3)
