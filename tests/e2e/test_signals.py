@@ -87,7 +87,9 @@ in_each_worker = pytest.mark.parametrize("any_js", kinds(function="spawn"), indi
 
 
 @in_each_worker
-@pytest.mark.parametrize("name", ["spin", "sort", "nap", "spin_later", "spin_in_a_task", "nap_later"])
+@pytest.mark.parametrize(
+    "name", ["spin", "sort", "nap", "spin_later", "spin_in_a_task", "nap_later"]
+)
 def test_a_running_call_is_interrupted_and_all_else_lives_on(any_js, name):
     assert any_js(
         f"""{PRELUDE}
