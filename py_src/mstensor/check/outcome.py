@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 
 from .user_code import UserCode
-from .values import Raised, Text, plain, snapshot
+from .values import Opaque, Raised, Text, plain, snapshot
 
 
 class Call(NamedTuple):
@@ -105,6 +105,11 @@ class _Printed(io.TextIOWrapper):
 @contextmanager
 def _watching(call: Call, code: UserCode) -> Iterator[Outcome]:
     outcome, out, err = Outcome(), _Printed(sys.stdout), _Printed(sys.stderr)
+    # Writes to a file that is open already cannot be seen, but they move its position.
+    names = getattr(call.function, "__globals__", {})
+    files = {name: each for name, each in names.items() if isinstance(each, io.IOBase)}
+    writable = {name: file for name, file in files.items() if not file.closed and file.writable()}
+    positions = {name: file.tell() for name, file in writable.items() if file.seekable()}
     with warnings.catch_warnings(record=True) as caught, redirect_stdout(out), redirect_stderr(err):
         warnings.simplefilter("default")
         start = time.perf_counter()
@@ -120,6 +125,9 @@ def _watching(call: Call, code: UserCode) -> Iterator[Outcome]:
     # The function may have changed these, and its own `self` or closure.
     for key, value in [*enumerate(call.args, 1), *call.kwargs.items(), ("(bound)", call.function)]:
         outcome.parts[f"argument {key}"] = plain(value, "argument")
+    for name, position in positions.items():
+        if files[name].closed or files[name].tell() != position:
+            outcome.parts[name] = Opaque("file that was opened before the call")
     for name, stream in (("printed", out), ("printed to stderr", err)):
         if printed := stream.kept.getvalue():
             outcome.parts[name] = Text(printed.decode(errors="backslashreplace"))

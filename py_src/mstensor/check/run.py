@@ -68,7 +68,7 @@ def check(call: Call, module: str, node: NodeRuntime, tolerance: Tolerance) -> t
         raise CannotCheck(f"{name} raises on both sides, so it has no result: {what}\n\n{report}")
     if not differs and (unseen := [each for each in findings if isinstance(each.desktop, Opaque)]):
         what = f"{unseen[0].name}, a {unseen[0].desktop.kind}"
-        raise CannotCheck(f"cannot compare {what}; keep the values in it instead\n\n{report}")
+        raise CannotCheck(f"cannot compare {what}; return the values in it\n\n{report}")
     return not differs, f"{name}: {title} on the desktop and in the runtime\n\n{report}"
 
 

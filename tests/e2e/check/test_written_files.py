@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mstensor.testing import assert_same
+from mstensor.testing import CannotCheck, assert_same
 
 START = """
 import gzip, json, os, pickle, shutil, sys, tempfile
@@ -104,3 +104,13 @@ def test_the_runtime_sees_its_own_writes_and_no_earlier_ones(saving, capsys):
         assert capsys.readouterr().out.count("  file ") == 2
         Path("made/new.txt").rename("old.txt")
         Path("made").rmdir()
+
+
+def test_a_file_that_was_open_already_is_named(project):
+    project({"logs.py": "LOG = open('log', 'a')\ndef f(text):\n    LOG.write(text)"})
+    logs = importlib.import_module("logs")
+    with logs.LOG:
+        assert_same(logs.f, "")
+        with pytest.raises(CannotCheck, match="cannot compare LOG, a file"):
+            assert_same(logs.f, "once")
+    assert Path("log").read_text() == "once"
