@@ -1,25 +1,13 @@
-"""Unchanged NumPy calls in Chromium, beside stock Pyodide and one desktop core."""
+"""Unchanged NumPy calls and whole programs, beside stock Pyodide and one desktop core."""
 
-import json
-import os
-import statistics
-import subprocess
-import sys
-from functools import partial
-from pathlib import Path
+from statistics import geometric_mean
 
 from onnx import parser
-from playwright.sync_api import sync_playwright
 
+from tests.bench.beside_stock import Times, calls_in, in_chromium, in_turns, measure, rows_of
 from tests.bench.numpy_programs import PROGRAMS
-from tests.paths import PUBLISHED_NUMPY
-from tests.programs import chromium_options
-from tests.site import Site
 
-HERE = Path(__file__).parent
-TURNS = 5
-# By the least gain over stock Pyodide. numpy_calls.py has the arrays.
-CALLS = {
+ARITHMETIC = {
     9: [
         "A @ B",
         "np.dot(A, B.T)",
@@ -40,62 +28,56 @@ CALLS = {
     2: ["Table @ Queries[0]", "Rows.max(-1)", "x.argmax()", "x.argmin()", "np.sqrt(y)"],
     1.5: ["x + y", "x * 2"],
     1.3: ["np.exp(x64)", "np.log(y64)"],
+}
+# With those of bench_linalg.py, these are also held to the desktop's time.
+EVERYDAY = {
+    4: ["np.partition(x, 125_000)", "np.argpartition(x, -10)", "np.top_k(x, 10)"],
+    2: [
+        *("np.argsort(labels)", "x[indices]", "np.histogram(x, 64)", "i64 // 7", "i64 % 7"),
+        *("hwc.transpose(2, 0, 1).copy()", "chw.transpose(1, 2, 0).copy()"),
+        *("hwc32.transpose(2, 0, 1).copy()", "hwc[..., ::-1].copy()"),
+    ],
+    1.5: [
+        *("np.median(x)", "x[mask]", "np.nonzero(mask)", "c128 * c128", "c64 * c64"),
+        *("np.exp(c128)", "y ** 2.4", "y64 ** 2.4", "np.tan(x)", "np.arcsin(unit)", "np.sinh(x)"),
+        *("np.cbrt(x)", "np.expm1(x64)", "np.log1p(y64)", "np.arctan2(x64, y64)"),
+    ],
+    1.3: ["np.bincount(labels)", "i64 + labels", "i64 * 3", "i64 > labels", "i64.max()"],
+}
+NO_SLOWER = {
     None: [
         *("x64 * y64", "i32 + i32", "x.sum()", "x ** 3", "u8.astype('f')", "np.sort(x)"),
         *("np.where(x > 0, x, y)", "np.einsum('ij,kj', A, B)", "np.linalg.solve(A64, B64)"),
-        *("x64.astype('i')", "x[::2] + y[::2]", "x[::3] + y[::3]", "c128 * c128", "i32.cumsum()"),
-        "f16 + f16",
-    ],
+        *("x64.astype('i')", "i64.astype('f')", "x[::2] + y[::2]", "x[::3] + y[::3]"),
+        *("mask.sum()", "u8.sum()", "i32.sum()", "i32.cumsum()", "i64.cumsum()", "i32 ** 3"),
+        *("f16 + f16", "four + four", "np.exp(four)", "four.max()", "four @ four", "four[1]"),
+        "np.dot(square, square)",
+    ]
 }
-SMALL_CALLS = ["four + four", "np.exp(four)", "four.max()", "four @ four", "np.dot(square, square)"]
 MATMUL = """<ir_version: 9, opset_import: ["": 17]>
 product (float[500, 500] a, float[500, 500] b) => (float[500, 500] c) { c = MatMul(a, b) }"""
-DESKTOP = """import json, sys, numpy_calls as calls
-print(json.dumps({call: min(map(calls.milliseconds, [call] * 5)) for call in sys.argv[1:]}))"""
 
 
-def on_one_desktop_core(calls):
-    # OpenBLAS picks its best code for the processor unless a variable tells it otherwise.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
-    env |= {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
-    return json.loads(
-        subprocess.check_output([sys.executable, "-c", DESKTOP, *calls], cwd=HERE, env=env)
-    )
-
-
-def in_turns(turns, call, *sides):
-    times = [
-        [turns.evaluate("(js, [s, c]) => js.milliseconds(s, c)", [side, call]) for side in sides]
-        for _ in range(TURNS)
-    ]
-    return [min(column) for column in zip(*times, strict=True)]
+def mean_times(calls):
+    return Times(*map(geometric_mean, zip(*measure(calls), strict=True)))
 
 
 def rows():
-    programs = [program.__name__ for program in PROGRAMS]
-    gains = {call: gain for gain, calls in CALLS.items() for call in calls} | dict.fromkeys(
-        programs
-    )
-    desktop = on_one_desktop_core(gains)
-    files = {path.name: path.read_text() for path in HERE.glob("numpy_*.py")}
-    model = list(parser.parse_model(MATMUL).SerializeToString())
-    with Site() as site, sync_playwright() as playwright:
-        page = playwright.chromium.launch(**chromium_options()).new_page()
-        page.goto(site.url)
-        turns = page.evaluate_handle("import('/tests/bench/numpy_turns.js')")
-        turns.evaluate("(js, args) => js.start(...args)", [files, f"/{PUBLISHED_NUMPY}", model])
-        timed = partial(in_turns, turns)
+    programs = {None: [program.__name__ for program in PROGRAMS]}
+    everyday = calls_in(EVERYDAY)
+    # All in one browser.
+    measure([*calls_in(ARITHMETIC), *everyday, *calls_in(NO_SLOWER), *calls_in(programs)])
 
-        times = {}
-        for call, gain in gains.items():
-            ours, stock = times[call] = timed(call, "ours", "stock")
-            yield f"`{call}`", "stock Pyodide", ours, stock, "ms", gain and 1 / gain
-            yield f"`{call}`", "one desktop core", ours, desktop[call], "ms", None
-        means = map(
-            statistics.geometric_mean, zip(*(times[name] for name in programs), strict=True)
-        )
-        yield "those programs' geometric mean", "stock Pyodide", *means, "ms", 1 / 1.5
-        yield "`A @ B`", "onnxruntime-web's MatMul", *timed("A @ B", "ours", "onnxruntime"), "ms", 1
-        for call in SMALL_CALLS:
-            ours, stock = timed(call, "ours", "stock")
-            yield f"`{call}`", "stock Pyodide", 1000 * ours, 1000 * stock, "µs", 1
+    yield from rows_of(ARITHMETIC)
+    yield from rows_of(EVERYDAY, most_of_desktop=3.5)
+    mean = mean_times(everyday)
+    yield "everyday calls' geometric mean", "one desktop core", mean.ours, mean.desktop, "ms", 1.5
+    yield from rows_of(NO_SLOWER)
+    yield from rows_of(programs)
+    mean = mean_times(calls_in(programs))
+    yield "those programs' geometric mean", "stock Pyodide", mean.ours, mean.stock, "ms", 1 / 2
+    with in_chromium() as turns:
+        model = list(parser.parse_model(MATMUL).SerializeToString())
+        turns.evaluate("(js, model) => js.startOnnxruntime(model)", model)
+        times = in_turns(turns, "A @ B", "ours", "onnxruntime")
+    yield "`A @ B`", "onnxruntime-web's MatMul", *times, "ms", 1

@@ -29,6 +29,18 @@ ARRAYS = {
     "taps": lambda: rng.random(64, "f"),
     "four": lambda: rng.random(4, "f"),
     "square": lambda: rng.random((2, 2), "f"),
+    "c64": lambda: rng.random(SIZE, "f").view("F"),
+    "unit": lambda: rng.random(SIZE, "f"),
+    "unit64": lambda: rng.random(SIZE),
+    "i64": lambda: rng.integers(-(10**6), 10**6, SIZE, np.int64),
+    "j64": lambda: rng.integers(-(2**62), 2**62, SIZE, np.int64),
+    "labels": lambda: rng.integers(0, 1000, SIZE, np.int64),
+    "indices": lambda: rng.integers(0, SIZE, SIZE, np.int64),
+    "mask": lambda: rng.random(SIZE) < 0.5,
+    "hwc": lambda: rng.integers(0, 256, (480, 640, 3), np.uint8),
+    "chw": lambda: rng.integers(0, 256, (3, 480, 640), np.uint8),
+    "hwc32": lambda: rng.random((224, 224, 3), "f"),
+    "chw32": lambda: rng.random((3, 224, 224), "f"),
 }
 
 

@@ -99,4 +99,19 @@ def regression(rng):
     return run
 
 
-PROGRAMS = [attention, log_mel, k_means, stencil, yolo_masks, edges, regression]
+def tracker(rng):
+    """A Kalman filter: a loop of calls on a few elements."""
+    seen, motion, sensor = rng.random((100, 2)), np.eye(4) + np.eye(4, k=2), np.eye(2, 4)
+
+    def run():
+        state, spread = np.zeros(4), np.eye(4)
+        for point in seen:
+            state, spread = motion @ state, motion @ spread @ motion.T + 0.01 * np.eye(4)
+            gain = spread @ sensor.T @ np.linalg.inv(spread[:2, :2] + np.eye(2))
+            state, spread = state + gain @ (point - state[:2]), spread - gain @ spread[:2]
+        return state
+
+    return run
+
+
+PROGRAMS = [attention, log_mel, k_means, stencil, yolo_masks, edges, regression, tracker]
