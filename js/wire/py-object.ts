@@ -2,7 +2,7 @@ import { checkKeys, classOf, describe } from "../describe.js";
 import { disposeWith } from "../disposal.js";
 import type { CallSettings, Handle } from "./handle.js";
 import { type Loop, makeIterable } from "./iteration.js";
-import type { CallOptions, PyFunction, PyObject } from "./py-types.js";
+import type { CallOptions, PyFunction, PyObject, PyValue } from "./py-types.js";
 import { tick } from "./queue.js";
 
 export type { PyObject, PyValue } from "./py-types.js";
@@ -71,7 +71,7 @@ export function pyFunction(run: (args: unknown[], keywords?: object) => unknown)
   }
   // Bound, it has no `prototype` that a Python method of that name would clash with.
   const call = python.bind(undefined) as PyFunction;
-  call.withKeywords = (...args: unknown[]) => {
+  call.withKeywords = (...args: unknown[]): PyValue => {
     const keywords = args.pop();
     if (classOf(keywords) !== "Object") {
       throw new TypeError(`withKeywords: expected an object last, got ${describe(keywords)}`);

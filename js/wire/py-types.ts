@@ -65,6 +65,16 @@ type WithFile<Args extends unknown[]> = Args extends []
           | ([Args, Rest] extends [Rest, Args] ? never : [Args[0], ...WithFile<Rest>])
     : never;
 
+/**
+ * Every way to give `Keywords` with a file among them.
+ * @inline
+ */
+type WithFileKeyword<Keywords> = {
+  [Key in keyof Keywords]-?: [OnlyFiles<Keywords[Key]>] extends [never]
+    ? never
+    : Keywords & Record<Key, OnlyFiles<Keywords[Key]>>;
+}[keyof Keywords];
+
 /** A Python function or method. */
 export interface PyFunction<
   Args extends unknown[] = PyValue[],
@@ -75,6 +85,10 @@ export interface PyFunction<
   (...args: WithFile<Args>): Promise<Awaited<Result>>;
   /** Calls it with positional arguments. */
   (...args: Args): Result;
+  /** The same call with a file, and an object of keyword arguments last. */
+  withKeywords(
+    ...args: [...WithFile<Leading<Args>>, Keywords] | [...Leading<Args>, WithFileKeyword<Keywords>]
+  ): Promise<Awaited<Result>>;
   /** The same call, with an object of keyword arguments last. */
   withKeywords(...args: [...Leading<Args>, Keywords]): Result;
   /** Absent at run time. */
@@ -87,6 +101,8 @@ export interface PyClass<
   Instance = PyValue,
   Keywords = Record<string, PyValue>,
 > extends PyFunction<Args, Instance, Keywords> {
+  /** The same as calling it with a file. */
+  new (...args: WithFile<Args>): Promise<Awaited<Instance>>;
   /** The same as calling it. */
   new (...args: Args): Instance;
   /** Absent at run time. */

@@ -84,7 +84,7 @@ def opencv_rows(jobs):
             yield measure, "desktop OpenCV, one thread", ours, theirs, "ms", 3
 
 
-def memory_row(browser, jobs):
+def memory_row(browser, jobs, frames="letterboxed 720p frames"):
     processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
     command = ["ps", "-o", "rss=", "-p", ",".join(str(each["id"]) for each in processes)]
     megabytes = []
@@ -92,7 +92,7 @@ def memory_row(browser, jobs):
         jobs.evaluate("(jobs) => jobs.play(100)")
         megabytes.append(sum(map(int, subprocess.check_output(command).split())) / 1024)
     first, last = statistics.median(megabytes[:10]), statistics.median(megabytes[-10:])
-    measure = "the browser's memory in the last 1,000 of 10,000 letterboxed 720p frames"
+    measure = f"the browser's memory in the last 1,000 of 10,000 {frames}"
     return measure, "in the first 1,000", last, first, "MB", 1.1
 
 

@@ -40,6 +40,8 @@ interface Pipeline {
   readonly stream: PyFunction<[], PyAsyncIterable<Meter>>;
   readonly adder: PyFunction<[], PyHandle & PyFunction<[x: number], number>>;
   readonly anything: PyFunction<[], PyObject>;
+  readonly size: PyFunction<[unit: string, path?: string | Blob], number, { path?: string | Blob }>;
+  readonly sizes: PyFunction<[paths: readonly (string | Blob)[]], number>;
   readonly mode: PyFunction<[mode: "a" | "b"], "c" | "d">;
 }
 
@@ -121,6 +123,26 @@ const x = rt.tensor({ shape: [1], dtype: DataType.NUMBER_TYPE_FLOAT32 });
   is<Promise<number[]>>()(there.later());
   const plain: ByHand = here;
   plain.double(x);
+}
+
+{
+  using here = await rt.module<Pipeline>("");
+  using there = await (await spawn({ workers: 2 })).module<Pipeline>("");
+  const [file, signal] = [new File([], "a"), AbortSignal.abort()];
+  is<MSTensor>()(here.$with({ signal }).scale(null as unknown as VideoFrame));
+  is<Promise<MSTensor>>()(there.$with({ latest: true }).scale(null as unknown as ImageBitmap));
+  is<Promise<number>>()((await there.Meter(1)).$with({ signal }).push(x));
+  is<number[]>()([here.size("kB"), here.size("kB", "a"), here.sizes(["a"])]);
+  is<number>()(here.size.withKeywords("kB", { path: "a" }));
+  is<Promise<number>[]>()([here.size("kB", file), here.sizes([file]), there.size("kB", file)]);
+  is<Promise<number>>()(here.size.withKeywords("kB", { path: file }));
+  is<Promise<number>>()(here.size.withKeywords("kB", file, {}));
+  // @ts-expect-error the signal is the controller's
+  there.$with({ signal: new AbortController() });
+  // @ts-expect-error a file is no array
+  there.scale(file);
+  // @ts-expect-error this thread is one
+  load({ workers: 2 });
 }
 
 // With no type argument, anything goes.
