@@ -97,7 +97,10 @@ class Bridge:
             function = getattr(self._handles.object(target), name)
             at = hints_for(function)[0].at
             box = [function(*[as_asked(tensors[each], at(i)) for i, each in enumerate(handles)])]
-            if not self._loans.open and is_adoptable(box, 0):
+            if is_adoptable(box, 0):
+                if self._loans.open:
+                    self._loans.write_back(())
+                    self._loans.tidy()
                 array = tensors[-id(box[0])] = box[0]
                 return id(array) * 64.0 + DTYPE_NUMBERS[array.dtype]
             if _is_later(box):
