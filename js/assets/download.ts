@@ -1,4 +1,6 @@
 // Each way to fetch a file. A browser may have cached a bad response, so each tries a second time.
+import { sha256 as blockingSha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import { type Asset, assetError } from "./locate.js";
 import {
   type BlockingReader,
@@ -32,10 +34,8 @@ export function useKeeper(page: Keeper): void {
 export function downloadBytes(asset: Asset, watch: Watch = {}): Promise<Uint8Array> {
   return download(asset, watch, async (response) => {
     const bytes = await bodyOf(response, asset, watch);
-    const isChecked = globalThis.crypto?.subtle;
-    if (isChecked && !asset.path.includes(`-${(await sha256(bytes)).slice(0, 10)}.`)) {
-      throw new Error("its bytes have been changed");
-    }
+    // The browser's own is quicker, but needs HTTPS.
+    checkHash(asset, bytes, globalThis.crypto?.subtle && (await sha256(bytes)));
     return bytes;
   });
 }
@@ -75,6 +75,7 @@ export function downloadBlocking(asset: Asset, read: BlockingReader): Uint8Array
     try {
       const bytes = read(url);
       checkSize(asset, bytes);
+      checkHash(asset, bytes);
       keeper?.keep(asset);
       return bytes;
     } catch (error) {
@@ -179,6 +180,11 @@ async function bodyOf(response: Response, asset: Asset, { onBytes, coarse }: Wat
   checkSize(asset, bytes);
   onBytes?.(asset.size);
   return bytes;
+}
+
+/** Changed bytecode would crash Python. */
+function checkHash({ path }: Asset, bytes: Uint8Array, hash = bytesToHex(blockingSha256(bytes))) {
+  if (!path.includes(`-${hash.slice(0, 10)}.`)) throw new Error("its bytes have been changed");
 }
 
 function checkSize({ size }: Asset, { length }: Uint8Array): void {
