@@ -8,7 +8,7 @@ UV := .tools/uv/bin/uv
 PYTHON := .venv/bin/python
 NODE_BIN := node_modules/.bin
 STAMPS := build/stamps
-BUNDLES := $(addprefix build/python/,stdlib numpy mstensor translator micropip)
+BUNDLES := $(addprefix build/python/,stdlib numpy mstensor translator micropip timezones)
 PYTEST = $(PYTHON) -m pytest $(if $(ONLY),-k "$(ONLY)",-n 2 --dist loadfile --no-loadscope-reorder)
 WASM_DOWNLOAD = $(PYTHON) -m pip download -q --no-deps --only-binary=:all: --python-version 3.14 \
 	--platform pyemscripten_2026_0_wasm32

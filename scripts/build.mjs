@@ -117,6 +117,7 @@ const runtimeFiles = {
   ),
   translator: await emitBundle("translator"),
   micropip: await emitBundle("micropip"),
+  timezones: await emitBundle("timezones"),
   worker: await emitScript("python-worker", "js/worker/main.ts", { keepNames: true }),
   png: await emitScript("fast-png", "fast-png"),
   engine: await emitScript("onnxruntime", "js/engine/script.ts", {

@@ -132,7 +132,11 @@ def micropip() -> bytes:
     return fetched_whole(library("micropip"))
 
 
-BUNDLES: list[Callable[[], bytes]] = [stdlib, numpy, mstensor, translator, micropip]
+def timezones() -> bytes:
+    return fetched_whole(library("tzdata"))
+
+
+BUNDLES: list[Callable[[], bytes]] = [stdlib, numpy, mstensor, translator, micropip, timezones]
 
 if __name__ == "__main__":
     name, output = sys.argv[1:]

@@ -10,6 +10,7 @@ import { Files, mountFiles, PACKAGE_FOLDER } from "./files.js";
 import { redirect, STREAMS, toConsole } from "./output.js";
 import { run } from "./run.js";
 import { Store, type Stored, snapshotStore } from "./store.js";
+import { systemFor } from "./system.js";
 
 type Loader = typeof LoaderModule;
 
@@ -58,7 +59,9 @@ export async function boot(supply: Supply, options: BootOptions): Promise<Booted
   containEventLoop(pyodide);
   if (!IN_NODE) for (const stream of STREAMS) redirect(pyodide, stream, toConsole(stream));
   const recursionLimit = "WorkerGlobalScope" in globalThis ? WORKER_RECURSION_LIMIT : 0;
-  finish(pyodide, booted.files, options.kernels, recursionLimit);
+  // Pyodide's own would block, on a dialogue or on Node's input.
+  pyodide.setStdin({ error: true });
+  finish(pyodide, booted.files, options.kernels, recursionLimit, true);
   return booted;
 }
 
@@ -91,7 +94,7 @@ export async function adopt(
   run(pyodide, "import importlib; importlib.invalidate_caches()");
   importPackage(pyodide);
   // Another runtime on this Pyodide may have asked for them.
-  finish(pyodide, files, kernels || undefined, 0);
+  finish(pyodide, files, kernels || undefined, 0, false);
   return { pyodide, files, restored: false, packs: addsNumpy ? ["numpyRest"] : [] };
 }
 
@@ -177,10 +180,16 @@ from mstensor.bridge import compiled_packages; compiled_packages.watch_imports()
   );
 }
 
-function finish(pyodide: PyodideAPI, files: Files, kernels: boolean | undefined, limit: number) {
+function finish(
+  pyodide: PyodideAPI,
+  files: Files,
+  kernels: boolean | undefined,
+  limit: number,
+  isOurs: boolean,
+) {
   const start = pyodide.pyimport("mstensor.bridge.start");
   try {
-    start.finish(() => files.failure, kernels, limit);
+    start.finish(() => files.failure, kernels, limit, systemFor(pyodide), isOurs);
   } finally {
     start.destroy();
   }

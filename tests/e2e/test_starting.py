@@ -47,6 +47,26 @@ def test_the_rest_is_not_waited_for_and_is_tried_again_when_needed(visit, site, 
     assert tab("return late.late()") == 1
 
 
+@pytest.mark.parametrize("start", ["load", "spawn"])
+def test_a_late_pack_with_wrong_bytes_is_an_error_that_can_be_tried_again(visit, site, start):
+    tab = visit()
+    packs = [*DIST.glob("rest-*"), *DIST.glob("timezones-*")]
+    site.answers = {
+        path.name: (200, "application/octet-stream", path.read_bytes()[::-1]) for path in packs
+    }
+    failures = tab(
+        f"""const rt = await {start}({{ cache: false }});
+        globalThis.late = await rt.module(source);
+        return [await caught(() => late.late()), await caught(() => rt.import("tzdata"))];""",
+        source=LATE,
+    )
+    for failure in failures:
+        assert failure["type"] == "OSError"
+        assert "its bytes have been changed" in failure["message"]
+    site.answers = {}
+    assert tab("return late.late()") == 1
+
+
 def test_a_repeat_visit_needs_only_the_native_modules(visit, site):
     visit()("await load(); await snapshotStored()")
     site.headers["Cache-Control"] = "no-store"

@@ -6,11 +6,19 @@ from collections.abc import Callable
 from importlib.machinery import SourceFileLoader, SourcelessFileLoader
 
 from .. import kernels
+from . import stdlib
 
 
-def finish(last_failure: Callable[[], str], use_kernels: bool | None, recursion_limit: int) -> None:
+def finish(
+    last_failure: Callable[[], str],
+    use_kernels: bool | None,
+    recursion_limit: int,
+    system: object,
+    is_ours: bool,
+) -> None:
     """With None for `use_kernels`, or 0 for the limit, that stays as it is."""
     _explain_failed_reads(last_failure)
+    stdlib.install(system, is_ours)
     if use_kernels is not None:
         switch_kernels(use_kernels)
     if recursion_limit:

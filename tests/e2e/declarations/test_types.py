@@ -54,7 +54,7 @@ def test_the_types_and_the_bridge_agree_with_the_table_of_cases(app):
         'import type Cases from "./cases.js";',
         "const rt = await load();",
         'const py = await rt.module<Cases>(readFileSync("cases.py", "utf8"));',
-        "(file: File, image: ImageData) => py.takes(file, image);",
+        "(file: File, image: ImageData | VideoFrame | ImageBitmap) => py.takes(file, image);",
     ]
     for number, (value, _, expected) in enumerate(cases):
         call, text = f"py.f{number}({value})", json.dumps(expected)

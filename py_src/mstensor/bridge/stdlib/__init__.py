@@ -5,6 +5,7 @@ Every start runs this file, so it only lays the hooks. The others are imported o
 
 import asyncio
 import errno
+import functools
 import importlib
 import os
 import socket
@@ -20,6 +21,7 @@ from typing import Any, NoReturn
 _ADAPTERS = {
     "concurrent.futures.process": "executors.adapt_processes",
     "concurrent.futures.thread": "executors.adapt_threads",
+    "getpass": "terminal.adapt_getpass",
     "mmap": "maps.adapt",
     "multiprocessing": "pools.adapt_multiprocessing",
     "multiprocessing.pool": "pools.adapt_pools",
@@ -115,10 +117,10 @@ def _hook(owner: object, name: str, dotted: str) -> None:
     """Replaces a function with ours, which gets the original as its first argument."""
     original = getattr(owner, name)
 
+    @functools.wraps(original)
     def hooked(*arguments: object, **keywords: object) -> object:
         return _ours(dotted)(original, *arguments, **keywords)
 
-    vars(hooked)["__wrapped__"] = original
     setattr(owner, name, hooked)
 
 
@@ -126,6 +128,8 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
+        if name == "_posixshmem":
+            raise ModuleNotFoundError(f"shared memory cannot work: {NO_PROCESSES}", name=name)
         if name not in _ADAPTERS:
             return None
         spec: Any = BuiltinImporter.find_spec(name) or PathFinder.find_spec(name, path)

@@ -1,9 +1,11 @@
 """`ThreadPoolExecutor` and `ProcessPoolExecutor`, whose tasks run when they are submitted."""
 
 import asyncio
+import itertools
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
+from functools import partial
 from typing import Any, ClassVar
 
 from . import workers
@@ -82,6 +84,13 @@ class ProcessPoolExecutor(_Executor):
         max_tasks_per_child: int | None = None,
     ) -> None:
         super().__init__(workers.Process(), max_workers, initializer, initargs)
+
+    def map(
+        self, fn: Task, *iterables: Iterable[Any], chunksize: int = 1, **options: Any
+    ) -> Iterator[Any]:
+        chunks = workers.chunks(zip(*iterables, strict=False), chunksize)
+        results = super().map(partial(workers.run_chunk, fn), chunks, **options)
+        return itertools.chain.from_iterable(results)
 
     def terminate_workers(self) -> None:
         self.shutdown()

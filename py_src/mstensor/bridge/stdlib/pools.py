@@ -130,18 +130,20 @@ class Pool:
     ) -> AsyncResult:
         self._check_running()
         items = list(iterable)
-        # The desktop's size, since the tasks of one chunk share their copies.
         size = chunksize or math.ceil(len(items) / (4 * self._processes)) or 1
-        chunks = [
-            self.apply_async(_run_chunk, (func, items[start : start + size]))
-            for start in range(0, len(items), size)
-        ]
+        task = partial(workers.run_chunk, func)
+        chunks = [self.apply_async(task, [chunk]) for chunk in workers.chunks(items, size)]
         return AsyncResult(
             lambda: [value for chunk in chunks for value in chunk.get()], callback, error_callback
         )
 
-    def imap(self, func: Task, iterable: Iterable[Any], chunksize: int = 1) -> _Results:
+    def imap(self, func: Task, iterable: Iterable[Any], chunksize: int = 1) -> Iterator[Any]:
         self._check_running()
+        if chunksize != 1:
+            chunks = workers.chunks(zip(iterable), chunksize)
+            return itertools.chain.from_iterable(
+                self.imap(partial(workers.run_chunk, func), chunks)
+            )
         key, items = object(), iter(iterable)
 
         def outcomes() -> Iterator[AsyncResult]:
@@ -181,10 +183,6 @@ class Pool:
 
 class ThreadPool(Pool):
     _worker_class = workers.Thread
-
-
-def _run_chunk(function: Task, chunk: list[Any]) -> list[Any]:
-    return list(itertools.starmap(function, chunk))
 
 
 def adapt_pools(module: Any) -> None:

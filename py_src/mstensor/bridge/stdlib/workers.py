@@ -2,6 +2,7 @@
 
 import contextvars
 import copy
+import itertools
 import os
 import pickle
 import sys
@@ -55,6 +56,18 @@ def checked_count(count: int | None, name: str) -> int:
     return count or 1
 
 
+def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    """The tasks of a chunk share their copies, and the cost of making them."""
+    if size < 1:
+        raise ValueError(f"chunksize must be at least 1, got {size}")
+    rest = iter(items)
+    return iter(lambda: list(itertools.islice(rest, size)), [])
+
+
+def run_chunk(function: Task, chunk: list[Any]) -> list[Any]:
+    return list(itertools.starmap(function, chunk))
+
+
 class Thread:
     """A task has context variables of its own, and so its own `np.errstate`."""
 
@@ -80,19 +93,18 @@ class Process(Thread):
     def initialise(self, function: Task, arguments: Iterable[Any]) -> None:
         # A forked process inherits these, so they need not be picklable.
         copies = [*map(_copy_if_possible, arguments)]
-        with self._entered([function]):
+        with self._entered(function):
             super().initialise(function, copies)
 
     def run(self, function: Task, /, *arguments: Any, **keywords: Any) -> Any:
         function, arguments, keywords = _sent((function, arguments, keywords))
-        with self._entered([function, *arguments[:1]]):
+        with self._entered(function):
             return _sent(super().run(function, *arguments, **keywords))
 
     @contextmanager
-    def _entered(self, functions: Iterable[object]) -> Iterator[None]:
-        for name in filter(None, map(_users_module, functions)):
-            if name not in self._variables:
-                self._variables[name] = _copied_variables(vars(sys.modules[name]))
+    def _entered(self, function: Task) -> Iterator[None]:
+        if (home := _users_module(function)) and home not in self._variables:
+            self._variables[home] = _copied_variables(vars(sys.modules[home]))
         scopes = {name: vars(sys.modules[name]) for name in self._variables.keys() & sys.modules}
         parents = {name: _exchange(scope, self._variables[name]) for name, scope in scopes.items()}
         streams = _exchange_streams(self._streams)
@@ -114,9 +126,9 @@ def _sent(value: Any) -> Any:
 
 def _users_module(function: object) -> str | None:
     while isinstance(function, partial):
-        function = function.func
+        function = function.args[0] if function.func is run_chunk else function.func
     name = getattr(function, "__module__", None)
-    if not callable(function) or name not in sys.modules or name in sys.stdlib_module_names:
+    if name not in sys.modules or name in sys.stdlib_module_names:
         return None
     file = vars(sys.modules[name]).get("__file__") or ""
     return None if file.startswith(_LIBRARIES) else name
