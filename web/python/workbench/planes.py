@@ -77,10 +77,8 @@ def picture(
     height, width = (math.ceil(length / fold), fold) if fold else plane.shape[:2]
     steps = [math.ceil(side / _MAX_SIDE) for side in (height, width)]
     if fold:
-        places = np.add.outer(
-            np.arange(0, height, steps[0], dtype=np.int64) * fold, np.arange(0, width, steps[1])
-        )
-        shown = plane[0][np.minimum(places, length - 1).astype(np.intp)]
+        places = np.add.outer(np.arange(0, height, steps[0]) * fold, np.arange(0, width, steps[1]))
+        shown = plane[0][np.minimum(places, length - 1)]
         padding = int(np.count_nonzero(places >= length))
     else:
         shown, padding = plane[:: steps[0], :: steps[1]], 0
