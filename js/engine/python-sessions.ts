@@ -1,25 +1,13 @@
 // The JavaScript side of py_src/mstensor/bridge/onnxruntime/. Descriptions cross as JSON, and
 // bytes go straight from one heap to the other.
 import { type OrtModule, Scope } from "./ort-private/module.js";
-import {
-  type OnnxTensor,
-  type SessionOptions,
-  SyncSession,
-  type Wanted,
-} from "./ort-private/session.js";
+import { type OnnxTensor, SyncSession, type Wanted } from "./ort-private/session.js";
 
 type Span = [address: number, size: number];
 
-interface Opening {
-  onnx: Span;
-  files: [name: string, bytes: Span][];
-  options: SessionOptions;
-}
-
 interface Request {
-  inputs: [type: number, shape: number[], sizeOrStrings: number | string[]][];
+  inputs: [name: string, type: number, shape: number[], sizeOrStrings: number | string[]][];
   wanted: Wanted[];
-  names?: string[];
   /** The last reply to this request. Python has made room for such outputs. */
   expected?: string;
 }
@@ -46,37 +34,30 @@ export class PythonSessions {
     collector.register(this, this.#sessions);
   }
 
+  /** Takes the model's and its files' places in Python's heap, and the session's options. */
   open(text: string): string {
-    const { onnx, files, options }: Opening = JSON.parse(text);
+    const { onnx, files, options } = JSON.parse(text);
     return this.#reply(() => {
-      const model = {
-        onnx: this.#view(...onnx),
-        files: files.map(([name, span]) => [name, this.#view(...span)] as const),
-      };
-      const session = new SyncSession(this.#ort, model, options);
+      const views = files.map(([name, span]: [string, Span]) => [name, this.#view(span)]);
+      const session = new SyncSession(this.#ort, { onnx: this.#view(onnx), files: views }, options);
       this.#sessions.set(++this.#opened, session);
       return [this.#opened, session.inputs, session.outputs];
     });
   }
 
   /**
-   * Replies with each output's type, shape and any strings; `collect` then gives the bytes. If all
+   * Replies with each output's shape and any strings; `collect` then gives the bytes. If all
    * is as expected, there is no reply, and the bytes go to the addresses that follow the inputs'.
    */
   run(id: number, text: string, ...addresses: number[]): string | undefined {
-    const { inputs, wanted, names, expected }: Request = JSON.parse(text);
+    const { inputs, wanted, expected }: Request = JSON.parse(text);
     const reply = this.#reply(() => {
-      const values = inputs.map(([type, shape, size], index) => {
-        const data = Array.isArray(size) ? size : this.#view(addresses[index] as number, size);
-        return { type, shape, data };
+      const values = inputs.map(([name, type, shape, size], at): [string, OnnxTensor] => {
+        const data = Array.isArray(size) ? size : this.#view([addresses[at] as number, size]);
+        return [name, { type, shape, data }];
       });
-      const session = this.#sessions.get(id) as SyncSession;
-      this.#outputs = session.run(this.#scope, values, wanted, names);
-      return this.#outputs.map(({ type, shape, data }) => [
-        type,
-        shape,
-        Array.isArray(data) && data,
-      ]);
+      this.#outputs = (this.#sessions.get(id) as SyncSession).run(this.#scope, values, wanted);
+      return this.#outputs.map(({ shape, data }) => [shape, Array.isArray(data) ? data : null]);
     });
     return reply === expected ? void this.collect(...addresses.slice(inputs.length)) : reply;
   }
@@ -98,7 +79,7 @@ export class PythonSessions {
     for (const id of this.#sessions.keys()) this.release(id);
   }
 
-  #view(address: number, size: number): Uint8Array {
+  #view([address, size]: Span): Uint8Array {
     return this.#heap().subarray(address, address + size);
   }
 

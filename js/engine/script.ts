@@ -1,10 +1,10 @@
 // The package's own engine. It is built into one file, and fetched on first use: as a module, as
 // the engine's worker, and by the engine itself for each of its threads.
 import { type Endpoint, expose } from "comlink";
-import { type DataType, elementType } from "../tensor/dtypes.js";
+import { elementType } from "../tensor/dtypes.js";
 import { type OrtModule, Scope } from "./ort-private/module.js";
-import { instantiate, SyncSession } from "./ort-private/session.js";
-import type { Engine, EngineSession, Value } from "./types.js";
+import { instantiate, type OnnxTensor, SyncSession, type Wanted } from "./ort-private/session.js";
+import type { Engine, EngineSession, Signature, Value } from "./types.js";
 import { moved, WORKER_NAME } from "./worker-protocol.js";
 
 export { PythonSessions } from "./python-sessions.js";
@@ -14,16 +14,18 @@ export function ownEngine(ort: OrtModule): Engine {
   return {
     async open(model, dtypes) {
       const session = new SyncSession(ort, model);
-      const wanted = dtypes.map((dtype, index) => [index, elementType(dtype).itemSize] as const);
+      const wanted = session.outputs.map(({ name }, at): Wanted => {
+        return [name, elementType(dtypes.outputs[at]).itemSize];
+      });
       return {
         async run(values) {
           using scope = new Scope(ort);
-          const inputs = values.map(({ shape, bytes }, index) => {
-            return { type: session.inputs[index]?.type as number, shape, data: bytes };
+          const inputs = session.inputs.map(({ name, type }, at): [string, OnnxTensor] => {
+            const { shape, bytes } = values[at] as Value;
+            return [name, { type, shape, data: bytes }];
           });
-          return session.run(scope, inputs, wanted).map(({ shape, data }, index) => {
-            return { dtype: dtypes[index] as DataType, shape, bytes: (data as Uint8Array).slice() };
-          });
+          const outputs = session.run(scope, inputs, wanted);
+          return outputs.map(({ shape, data }) => ({ shape, bytes: data.slice() as Uint8Array }));
         },
         release: async () => session.release(),
       };
@@ -45,13 +47,12 @@ export const worker = {
     if (offset === 0) files.set(name, new Uint8Array(size));
     files.get(name)?.set(piece, offset);
   },
-  async open(id: number, onnx: Uint8Array, outputs: readonly DataType[]) {
+  async open(id: number, onnx: Uint8Array, dtypes: Signature) {
     const model = { onnx, files: [...files] };
     files.clear();
-    sessions[id] = await engine.open(model, outputs);
+    sessions[id] = await engine.open(model, dtypes);
   },
-  run: (id: number, inputs: readonly Value[]) =>
-    sessions[id]?.run(inputs).then(moved) as Promise<Value[]>,
+  run: (id: number, inputs: readonly Value[]) => sessions[id]?.run(inputs).then(moved) ?? [],
   release: (id: number) => sessions[id]?.release().then(() => delete sessions[id]),
 };
 

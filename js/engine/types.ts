@@ -8,15 +8,16 @@ export interface OnnxModel {
 }
 
 export interface Value {
-  readonly dtype: DataType;
   readonly shape: readonly number[];
   readonly bytes: Uint8Array;
 }
 
+/** The dtypes of a model's inputs and outputs. */
+export type Signature = Record<"inputs" | "outputs", readonly DataType[]>;
+
 /** Its caller makes one request at a time. */
 export interface Engine {
-  /** `outputs` has the dtype of each of the model's outputs. */
-  open(model: OnnxModel, outputs: readonly DataType[]): Promise<EngineSession>;
+  open(model: OnnxModel, dtypes: Signature): Promise<EngineSession>;
   /** Ends the request under way, and with it the engine and all its sessions. */
   stop?(reason: unknown): void;
   readonly ended?: AbortSignal;

@@ -26,14 +26,14 @@ export async function engineInWorker(files: EngineFiles, threads: number): Promi
   await answer(remote.start(binary, threads).catch(stop));
   let opened = 0;
   return {
-    async open({ onnx, files }, outputs) {
+    async open({ onnx, files }, dtypes) {
       const id = ++opened;
       for (const [name, bytes] of files) {
         await inPieces(bytes, (piece, offset) =>
           answer(remote.receive(name, bytes.length, offset, movedCopy(piece))),
         );
       }
-      await answer(remote.open(id, movedCopy(onnx), outputs));
+      await answer(remote.open(id, movedCopy(onnx), dtypes));
       return {
         run: (inputs) => answer(remote.run(id, moved(inputs))),
         release: async () => void (await answer(remote.release(id)).catch(() => {})),

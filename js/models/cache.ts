@@ -1,6 +1,6 @@
 import type { Engine, EngineSession } from "../engine/types.js";
 import { sameBytes } from "../tensor/bytes.js";
-import type { ModelFile, Plan } from "./types.js";
+import type { Plan } from "./types.js";
 
 const FIRST_CAPACITY = 4;
 const MAX_CAPACITY = 64;
@@ -10,8 +10,9 @@ const TAIL_BYTES = 2 ** 12;
 
 /** A plan's place in the cache. It must not lead to the plan, which could then never be collected. */
 interface Entry {
-  readonly file: WeakRef<ModelFile>;
-  // Looking at the file keeps it from the collector for a while, so this stands beside it.
+  /** The plan for the file's own shapes. */
+  readonly original: WeakRef<Plan>;
+  // Looking at that keeps it from the collector for a while, so this stands beside it.
   readonly fileSize: number;
   readonly weightBytes: number;
   ready?: { engine: Engine; session: EngineSession };
@@ -37,42 +38,38 @@ export class ModelCache {
   }
 
   /** Many programs load their model anew for each prediction. That costs only this comparison. */
-  fileWith(bytes: Uint8Array): ModelFile | undefined {
+  originalFor(bytes: Uint8Array): Plan | undefined {
     const sameSize = [...this.#live].filter(({ fileSize }) => fileSize === bytes.length);
     // The tails go first, since one model's versions may differ only in what was added last.
     const tail = (all: Uint8Array) => all.subarray(-TAIL_BYTES);
-    return [...new Set(sameSize.map(({ file }) => file.deref()))].find((file) => {
-      const known = file?.original.source.bytes;
-      return known && sameBytes(tail(known), tail(bytes)) && sameBytes(known, bytes);
-    });
+    const isSame = (all: Uint8Array) => sameBytes(tail(all), tail(bytes)) && sameBytes(all, bytes);
+    const plans = new Set(sameSize.map(({ original }) => original.deref()));
+    return [...plans].find((plan) => plan && isSame(plan.source.bytes));
   }
 
   /** The session is valid until the end of the job that asks for it. */
-  async session(engine: Engine, file: ModelFile, plan: Plan): Promise<EngineSession> {
+  async session(engine: Engine, original: Plan, plan: Plan): Promise<EngineSession> {
+    const { onnx, source, weights, inputs, outputs } = plan;
     const known = this.#entries.get(plan);
-    const entry = known ?? this.#add(file, plan);
+    const entry: Entry = known ?? {
+      original: new WeakRef(original),
+      fileSize: source.bytes.length,
+      weightBytes: [source.bytes, onnx, ...weights].reduce((sum, { length }) => sum + length, 0),
+    };
+    if (!known) this.#collector.register(plan, entry);
+    this.#entries.set(plan, entry);
     if (entry.ready?.engine !== engine) {
       // A released session was still wanted: the program uses more models than the cache holds.
       if (known && !known.ready) this.#capacity = Math.min(this.#capacity + 1, MAX_CAPACITY);
       await this.#release(entry);
       await this.#makeRoom(entry.weightBytes);
-      const { onnx, source, weights, outputs } = plan;
       const files = [source.bytes, ...weights].map((bytes, at) => [`${at}`, bytes] as const);
-      const dtypes = outputs.map(({ dtype }) => dtype);
+      const dtypes = { inputs: inputs.map((x) => x.dtype), outputs: outputs.map((y) => y.dtype) };
       entry.ready = { engine, session: await engine.open({ onnx, files }, dtypes) };
     }
     this.#live.delete(entry);
     this.#live.add(entry);
     return entry.ready.session;
-  }
-
-  #add(file: ModelFile, plan: Plan): Entry {
-    const { bytes } = plan.source;
-    const weightBytes = [bytes, plan.onnx, ...plan.weights].reduce((sum, p) => sum + p.length, 0);
-    const entry = { file: new WeakRef(file), fileSize: bytes.length, weightBytes };
-    this.#entries.set(plan, entry);
-    this.#collector.register(plan, entry);
-    return entry;
   }
 
   async #makeRoom(weightBytes: number): Promise<void> {

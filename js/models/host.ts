@@ -4,7 +4,7 @@ import { ModelCache } from "./cache.js";
 import type { Queue } from "./queue.js";
 import { hasStoredPlans, postponeStoring, readPlan, storeLater } from "./store.js";
 import type { Translator } from "./translator.js";
-import type { ModelFile, Plan, Shapes, Source } from "./types.js";
+import type { Plan, Shapes, Source } from "./types.js";
 
 // Enough for a program that goes back and forth between a few sizes.
 const RESIZED_PLANS_KEPT = 4;
@@ -19,7 +19,8 @@ export interface HostParts {
 
 /** A file at some input shapes. It keeps its plan, so that it needs Python at most once. */
 export interface Sized {
-  readonly file: ModelFile;
+  /** The plan for the file's own shapes. Models of equal bytes share one. */
+  readonly original: Plan;
   readonly shapes: Shapes;
   plan?: Plan;
 }
@@ -28,6 +29,8 @@ export interface Sized {
 export class ModelHost {
   readonly #parts: HostParts;
   readonly #cache = new ModelCache((job) => void this.#job(undefined, job));
+  /** Each original's plans for other shapes, from the most recently used. */
+  readonly #resized = new WeakMap<Plan, Plan[]>();
   #engine: Promise<Engine> | undefined;
 
   constructor(parts: HostParts) {
@@ -36,11 +39,11 @@ export class ModelHost {
 
   /** Bytes for `load` that no longer depend on the caller's memory. */
   keep(bytes: Uint8Array): Uint8Array {
-    return this.#cache.fileWith(bytes)?.original.source.bytes ?? new Uint8Array(bytes);
+    return this.#cache.originalFor(bytes)?.source.bytes ?? new Uint8Array(bytes);
   }
 
   /** Rejects if the model cannot be read, translated or built. */
-  load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal): Promise<ModelFile> {
+  load(reading: Uint8Array | Promise<Uint8Array>, signal?: AbortSignal): Promise<Plan> {
     return abortable(this.#load(reading, signal), signal);
   }
 
@@ -49,7 +52,7 @@ export class ModelHost {
     return this.#job(signal, async () => {
       sized.plan ??= await this.#planFor(sized);
       const engine = await this.#currentEngine();
-      const session = await this.#cache.session(engine, sized.file, sized.plan);
+      const session = await this.#cache.session(engine, sized.original, sized.plan);
       signal?.throwIfAborted();
       const stop = () => engine.stop?.(signal?.reason);
       signal?.addEventListener("abort", stop);
@@ -62,16 +65,15 @@ export class ModelHost {
     // These start while the model is on its way. Its own fault comes first, and theirs below.
     const [engine, python] = [this.#currentEngine(), this.#startPythonIfSure()];
     for (const start of [engine, python]) start.catch(() => {});
-    const source = { bytes: await reading };
+    const bytes = await reading;
     // Other models' predictions go on during these waits.
     await python;
-    const stored = await this.#storedOrStart(source);
+    const stored = await this.#storedOrStart({ bytes });
     await engine;
     return this.#job(signal, async () => {
-      let file = this.#cache.fileWith(source.bytes);
-      file ??= { original: stored ?? (await this.#translate(source)), resized: [] };
-      await this.#cache.session(await this.#currentEngine(), file, file.original);
-      return file;
+      const plan = this.#cache.originalFor(bytes) ?? stored ?? (await this.#translate({ bytes }));
+      await this.#cache.session(await this.#currentEngine(), plan, plan);
+      return plan;
     });
   }
 
@@ -92,12 +94,12 @@ export class ModelHost {
     return this.#engine;
   }
 
-  async #planFor({ file, shapes }: Sized): Promise<Plan> {
-    if (takes(file.original, shapes)) return file.original;
-    const source = { ...file.original.source, shapes };
-    let plan = file.resized.find((each) => takes(each, shapes));
+  async #planFor({ original, shapes }: Sized): Promise<Plan> {
+    if (takes(original, shapes)) return original;
+    const [source, known] = [{ ...original.source, shapes }, this.#resized.get(original) ?? []];
+    let plan = known.find((each) => takes(each, shapes));
     plan ??= (await this.#storedOrStart(source)) ?? (await this.#translate(source));
-    file.resized = [...new Set([plan, ...file.resized])].slice(0, RESIZED_PLANS_KEPT);
+    this.#resized.set(original, [...new Set([plan, ...known])].slice(0, RESIZED_PLANS_KEPT));
     return plan;
   }
 

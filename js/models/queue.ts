@@ -1,5 +1,6 @@
 // About one frame.
 const MAX_BUSY_MS = 16;
+const ignore = () => {};
 
 /** Runs jobs one at a time, in order. */
 export class Queue {
@@ -26,5 +27,3 @@ export class Queue {
     this.#lastPause = performance.now();
   }
 }
-
-function ignore(): void {}

@@ -55,10 +55,3 @@ export interface Plan {
   /** Each size of the dynamic axes needs a plan of its own. */
   readonly provisional: boolean;
 }
-
-/** A .ms file that is loaded. Models of equal bytes share one. */
-export interface ModelFile {
-  readonly original: Plan;
-  /** For other shapes, from the most recently used. */
-  resized: Plan[];
-}

@@ -11,7 +11,7 @@ import { type MSTensor, Tensor } from "../tensor/tensor.js";
 // Wide enough for a scale that went through float32 or was printed.
 const SAME_SCALE = 1e-3;
 
-export type InputMetadata = Metadata & Pick<Input, "layout">;
+type InputMetadata = Metadata & Partial<Pick<Input, "layout">>;
 
 /** Whether there is one shape for each input, of its rank, that a tensor and the weights allow. */
 export function areShapesFor({ inputs }: Plan, shapes: unknown): shapes is Shapes {
@@ -58,11 +58,7 @@ export function copyInput(source: Pick<MSTensor, "getData">, input: InputMetadat
   if (problem) throw new TypeError(`${label(name)}: ${problem}`);
   // Ours has just made a copy; another's may hand out the memory that it keeps.
   const copy = source.getData === Tensor.prototype.getData ? bytes : new Uint8Array(bytes);
-  return {
-    dtype: type.dtype,
-    shape,
-    bytes: viewBytes(elementsOf(type, copy.buffer as ArrayBuffer)),
-  };
+  return { shape, bytes: viewBytes(elementsOf(type, copy.buffer as ArrayBuffer)) };
 }
 
 function contradiction(tensor: MSTensor, input: InputMetadata): string | undefined {

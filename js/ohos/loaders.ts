@@ -43,7 +43,7 @@ function loader<Source>(kind: SourceKind<Source>, failure: number): Loader<Sourc
       const { cpu, signal } = context ?? {};
       const host = hostFor(settings, cpu?.threadNum);
       const reading = kind.read(source, (bytes) => host.keep(bytes));
-      return host.load(reading, signal).then((file) => new LoadedModel(host, file, signal), fail);
+      return host.load(reading, signal).then((plan) => new LoadedModel(host, plan, signal), fail);
     });
   };
   return load as Loader<Source>;

@@ -1,12 +1,12 @@
 import type { Value } from "../engine/types.js";
 import type { ModelHost, Sized } from "../models/host.js";
-import type { ModelFile, Port, Shapes } from "../models/types.js";
+import type { Plan, Port, Shapes } from "../models/types.js";
 import { elementType } from "../tensor/dtypes.js";
 import type { Metadata } from "../tensor/metadata.js";
 import { BufferStorage } from "../tensor/storage.js";
 import { Tensor } from "../tensor/tensor.js";
 import { answer, BusinessError, Code, coded } from "./faults.js";
-import { areShapesFor, copyInput, type InputMetadata, listProblem } from "./inputs.js";
+import { areShapesFor, copyInput, listProblem } from "./inputs.js";
 import { Untrainable } from "./training.js";
 import type { Callback, DataSource, Model } from "./types.js";
 
@@ -15,54 +15,54 @@ export class LoadedModel extends Untrainable implements Model {
   readonly #signal: AbortSignal | undefined;
   #sized: Sized;
 
-  constructor(host: ModelHost, file: ModelFile, signal: AbortSignal | undefined) {
+  constructor(host: ModelHost, original: Plan, signal: AbortSignal | undefined) {
     super();
     this.#host = host;
     this.#signal = signal;
-    this.#sized = { file, shapes: file.original.inputs.map(({ shape }) => shape) };
+    this.#sized = { original, shapes: original.inputs.map(({ shape }) => shape) };
   }
 
   getInputs(): Tensor[] {
-    return this.#inputs().map(({ layout: _, ...metadata }) => new Tensor(metadata));
+    return this.#inputs().map((metadata) => new Tensor(metadata));
   }
 
   predict(inputs: readonly DataSource[]): Promise<Tensor[]>;
   predict(inputs: readonly DataSource[], callback: Callback<Tensor[]>): void;
   predict(inputs: readonly DataSource[], callback?: Callback<Tensor[]>): unknown {
-    return answer(callback, () => {
-      const [sized, signal] = [this.#sized, this.#signal];
-      const asTensor = ({ shape, bytes }: Value, index: number) =>
-        new Tensor(metadataOf(sized.plan?.outputs[index] as Port, shape), new BufferStorage(bytes));
-      const running = this.#host.run(sized, this.#copy(inputs), signal);
-      return running
-        .then((outputs) => outputs.map(asTensor))
-        .catch((cause) => {
-          const subject = `predict failed on inputs of shapes ${JSON.stringify(sized.shapes)}`;
-          throw coded(Code.INFERENCE_FAILED, subject, cause, signal);
-        });
-    });
+    return answer(callback, () => this.#run(this.#sized, this.#copy(inputs)));
   }
 
   resize(inputs: readonly DataSource[], dims: Shapes): boolean {
-    const { file, shapes: before } = this.#sized;
-    if (listProblem(inputs, before.length) || !areShapesFor(file.original, dims)) return false;
-    this.#sized = { file, shapes: dims.map((shape) => [...shape]) };
+    const { original, shapes: before } = this.#sized;
+    if (listProblem(inputs, before.length) || !areShapesFor(original, dims)) return false;
+    this.#sized = { original, shapes: dims.map((shape) => [...shape]) };
     return true;
   }
 
-  #inputs(): InputMetadata[] {
-    const { file, shapes } = this.#sized;
-    return file.original.inputs.map((port, index) => ({
-      ...metadataOf(port, shapes[index] ?? []),
-      layout: port.layout,
-    }));
+  async #run(sized: Sized, inputs: Value[]): Promise<Tensor[]> {
+    const outputs = await this.#host.run(sized, inputs, this.#signal).catch((cause) => {
+      const subject = `predict failed on inputs of shapes ${JSON.stringify(sized.shapes)}`;
+      throw coded(Code.INFERENCE_FAILED, subject, cause, this.#signal);
+    });
+    return outputs.map(({ shape, bytes }, index) => {
+      const metadata = metadataOf(sized.plan?.outputs[index] as Port, shape);
+      return new Tensor(metadata, new BufferStorage(bytes));
+    });
+  }
+
+  #inputs(): Metadata[] {
+    const { original, shapes } = this.#sized;
+    return original.inputs.map((port, index) => metadataOf(port, shapes[index] ?? []));
   }
 
   #copy(inputs: readonly DataSource[]): Value[] {
     const problem = listProblem(inputs, this.#sized.shapes.length);
     if (problem) throw new BusinessError(Code.BAD_ARGUMENT, `predict: ${problem}`);
     try {
-      return this.#inputs().map((each, index) => copyInput(inputs[index] as DataSource, each));
+      return this.#inputs().map((each, index) => {
+        const layout = this.#sized.original.inputs[index]?.layout;
+        return copyInput(inputs[index] as DataSource, { ...each, layout });
+      });
     } catch (cause) {
       const isWrongSize = cause instanceof RangeError && "code" in cause;
       throw coded(isWrongSize ? Code.WRONG_SIZE : Code.BAD_ARGUMENT, "predict", cause);

@@ -1,17 +1,15 @@
 """Our reader of ONNX models, against the `onnx` package."""
 
-import numpy as np
 import onnx
 import onnx.parser
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from onnx.numpy_helper import from_array
 
 from mstensor.onnx import versions
 from mstensor.onnx.containers import find_containers
 from mstensor.onnx.external import weight_files, with_nested_weights
-from mstensor.onnx.model import Model, has_int8_products
+from mstensor.onnx.model import Model
 from mstensor.onnx.types import DTYPES, NAMES
 
 TEXT = """<ir_version: 14, opset_import: ["" : 28, "ai.onnx.ml" : 5, "local" : 28]>
@@ -84,16 +82,6 @@ def test_weights_are_found_wherever_a_tensor_can_be():
             bytes([number, number + 1]),
         )
     assert onnx.load_from_string(bytes(found.data)) == model
-
-
-@pytest.mark.parametrize(
-    ("op", "dtype", "expected"),
-    [("MatMulInteger", np.int8, True), ("MatMulInteger", np.uint8, False), ("Add", np.int8, False)],
-)
-def test_int8_products(op, dtype, expected):
-    model = onnx.parser.parse_model(TEXT.replace("Add", op))
-    model.graph.initializer.append(from_array(np.ones(2, dtype), "w"))
-    assert has_int8_products(model.SerializeToString()) is expected
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

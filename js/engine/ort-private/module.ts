@@ -32,6 +32,7 @@ const DECODER = new TextDecoder("utf-8", { ignoreBOM: true });
 export class Scope {
   readonly #ort: OrtModule;
   readonly #cleanUps: (() => unknown)[] = [];
+  readonly [DISPOSE] = this.close;
 
   constructor(ort: OrtModule) {
     this.#ort = ort;
@@ -43,10 +44,6 @@ export class Scope {
 
   close(): void {
     while (this.#cleanUps.length) this.#cleanUps.pop()?.();
-  }
-
-  [DISPOSE](): void {
-    this.close();
   }
 
   /** Throws the engine's last error, with its status as `code`, unless the call succeeded. */

@@ -13,7 +13,7 @@ export interface SessionOptions {
   config?: Record<string, string>;
 }
 
-export interface OnnxPort {
+interface OnnxPort {
   readonly name: string;
   /** ONNX's number for the element type; 0 for a sequence or a map. */
   readonly type: number;
@@ -27,8 +27,8 @@ export interface OnnxTensor {
   readonly data: Uint8Array | readonly string[];
 }
 
-/** An output's position, and the size of its elements. */
-export type Wanted = readonly [index: number, itemSize: number | "strings"];
+/** An output's name, and the size of its elements. */
+export type Wanted = readonly [name: string, itemSize: number | "strings"];
 
 /** An instance of the engine, with a memory of its own, and with threads if they can be had. */
 export async function instantiate(binary: WebAssembly.Module, threads: number): Promise<OrtModule> {
@@ -62,8 +62,8 @@ export class SyncSession {
   readonly #ort: OrtModule;
   readonly #life: Scope;
   readonly #handle: number;
-  /** The addresses of the inputs' names, and then of the outputs'. */
-  readonly #names: number[] = [];
+  /** The address of each input's and output's name. */
+  readonly #names = new Map<string, number>();
 
   constructor(ort: OrtModule, model: OnnxModel, options: SessionOptions = {}) {
     this.#ort = ort;
@@ -83,34 +83,16 @@ export class SyncSession {
     }
   }
 
-  /**
-   * Gives the `wanted` outputs, as views that are valid until `scope` closes.
-   * `names` says which inputs these are; by default, the graph's in order.
-   */
-  run(
-    scope: Scope,
-    inputs: readonly OnnxTensor[],
-    wanted: readonly Wanted[],
-    names?: string[],
-  ): OnnxTensor[] {
-    const ort = this.#ort;
-    const inputNames =
-      names?.map((name) => scope.putText(name)) ?? this.#names.slice(0, inputs.length);
-    const outputNames = wanted.map(([index]) => this.#names[this.inputs.length + index] as number);
-    const given = scope.putWords(inputs.map((value) => this.#write(scope, value)));
+  /** The outputs are views, valid until `scope` closes. */
+  run(scope: Scope, inputs: [name: string, OnnxTensor][], wanted: Wanted[]): OnnxTensor[] {
+    const names = (ports: readonly (readonly [string, unknown])[]) =>
+      scope.putWords(ports.map(([name]) => this.#names.get(name) ?? scope.putText(name)));
+    const given = scope.putWords(inputs.map(([, tensor]) => this.#write(scope, tensor)));
     const results = scope.putWords(wanted.map(() => 0));
-    const status = ort._OrtRun(
-      this.#handle,
-      scope.putWords(inputNames),
-      given,
-      inputs.length,
-      scope.putWords(outputNames),
-      wanted.length,
-      results,
-      0,
-    );
+    const args = [names(inputs), given, inputs.length, names(wanted), wanted.length, results, 0];
+    const status = this.#ort._OrtRun(this.#handle, ...args);
     const tensors = scope.words(results, wanted.length);
-    for (const tensor of tensors) scope.defer(() => ort._OrtReleaseTensor(tensor));
+    for (const tensor of tensors) scope.defer(() => this.#ort._OrtReleaseTensor(tensor));
     scope.check(!status);
     return wanted.map(([, itemSize], at) => this.#read(scope, tensors[at] as number, itemSize));
   }
@@ -146,7 +128,7 @@ export class SyncSession {
     const reply = scope.putWords([0, 0]);
     scope.check(!ort._OrtGetInputOutputMetadata(this.#handle, index, reply, reply + 4));
     const [name, metadata] = scope.words(reply, 2) as [number, number];
-    this.#names.push(name);
+    this.#names.set(ort.UTF8ToString(name), name);
     this.#life.defer(() => ort._OrtFree(name));
     scope.defer(() => ort._OrtFree(metadata));
     // The type and the rank, then a name for each axis, then a length for each.
@@ -177,10 +159,10 @@ export class SyncSession {
     const shape = scope.words(axes, rank);
     this.#ort._OrtFree(axes);
     const count = shape.reduce((product, length) => product * length, 1);
-    if (itemSize !== "strings")
-      return { type, shape, data: scope.bytes(address, count * itemSize) };
-    // The engine has made a copy of them for us.
-    scope.defer(() => this.#ort._OrtFree(address));
-    return { type, shape, data: scope.texts(address, count) };
+    const isText = itemSize === "strings";
+    // The engine has made a copy of strings for us.
+    if (isText) scope.defer(() => this.#ort._OrtFree(address));
+    const data = isText ? scope.texts(address, count) : scope.bytes(address, count * itemSize);
+    return { type, shape, data };
   }
 }

@@ -31,7 +31,7 @@ class Container(NamedTuple):
 
 def find_containers(model: Model) -> tuple[dict[str, Container], bytes]:
     """Each by its output's name, and the fields that add their parts to the model's outputs."""
-    if not model.operators & _MAKERS:
+    if not any(kind.startswith("seq") for kind in model.port_types().values()):
         return {}, b""
     # In a graph's order, so that an Identity finds what made its input.
     makers: dict[str, Message | None] = {}
@@ -49,7 +49,7 @@ def find_containers(model: Model) -> tuple[dict[str, Container], bytes]:
                 identity = message(1, text(1, source), text(2, part), text(4, "Identity"))
                 fields += [identity, message(12, text(1, part))]
     # A second graph in a model's bytes is merged into the first.
-    return containers, message(7, *fields)
+    return containers, message(7, *fields) if fields else b""
 
 
 def _labels(node: Message) -> Sequence[int | str] | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from .model import Model, inner_messages, mapping
+from .model import Model, inner_messages, is_external, mapping
 from .protobuf import Message, header, integer
 from .types import DTYPES
 
@@ -12,8 +12,9 @@ _RAW_DATA, _EXTERNAL_DATA, _LOCATION = 9, 13, 14
 
 def weight_files(model: Model) -> set[str]:
     """The names of the files that hold weights."""
-    external = (tensor for tensor in model.tensors if tensor.integer(_LOCATION))
-    return {mapping(tensor, _EXTERNAL_DATA).get("location", "") for tensor in external}
+    return {
+        mapping(tensor, _EXTERNAL_DATA).get("location", "") for tensor in model.external_tensors
+    }
 
 
 def with_nested_weights(model: Model, read: Callable[[str], memoryview]) -> Model:
@@ -25,7 +26,7 @@ def with_nested_weights(model: Model, read: Callable[[str], memoryview]) -> Mode
     def embedded(kind: str, message: Message) -> memoryview | None:
         """None if nothing in it changes."""
         if kind == "tensor":
-            return _with_data(message, read) if message.integer(_LOCATION) else None
+            return _with_data(message, read) if is_external(message) else None
         is_changed = False
         for field, index, inner_kind, inner in inner_messages(kind, message):
             is_initializer = (kind, inner_kind) == ("main graph", "tensor")
@@ -33,7 +34,7 @@ def with_nested_weights(model: Model, read: Callable[[str], memoryview]) -> Mode
                 message.views[field][index], is_changed = changed, True
         return message.encoded() if is_changed else None
 
-    changed = weight_files(model) and embedded("model", Message(model.data))
+    changed = model.external_tensors and embedded("model", Message(model.data))
     return Model(changed) if changed else model
 
 

@@ -1,6 +1,8 @@
 """What a model's bytes say of it. The numbers of fields are those of onnx.proto."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from .protobuf import Message
 from .types import element_name
@@ -19,12 +21,8 @@ _NESTED = {
 }
 # An attribute with one of these lists holds nothing else, and a forest's have millions of fields.
 _ATTRIBUTE_LISTS = (7, 8, 9)
-_INTEGER_PRODUCTS = {
-    *("ConvInteger", "MatMulInteger", "MatMulIntegerToFloat", "QLinearConv", "QLinearMatMul"),
-    *("DynamicQuantizeLSTM", "DynamicQuantizeMatMul", "QAttention", "QGemm"),
-    # The engine fuses a product between these into one of the above.
-    "QuantizeLinear",
-}
+# A node without these bytes names no file, and reading every node would slow each load.
+_FILE_KEY = re.compile(b"location")
 
 
 class Model(Message):
@@ -34,44 +32,48 @@ class Model(Message):
         super().__init__(data)
         self.data = data
         self.graph = self.child(7)
-        # At any depth, in subgraphs and local functions too.
-        self.operators: set[str] = set()
-        self.tensors: list[Message] = []
-        waiting: list[tuple[str, Message]] = [("model", self)]
-        while waiting:
-            kind, message = waiting.pop()
-            if kind == "node":
-                self.operators.add(message.text(4))
-            elif kind == "tensor":
-                self.tensors.append(message)
-            waiting += (each[2:] for each in inner_messages(kind, message))
+
+    @cached_property
+    def operators(self) -> set[str]:
+        return {node.text(4) for node in self._nested("node")}
+
+    @cached_property
+    def external_tensors(self) -> list[Message]:
+        """Those whose data is in another file."""
+        return list(filter(is_external, self._nested("tensor")))
 
     def port_types(self) -> dict[str, str]:
         """Of the inputs and outputs, by name."""
         ports = self.graph.children(11) + self.graph.children(12)
         return {port.text(1): _type_name(port.child(2)) for port in ports}
 
+    def _nested(self, wanted: str) -> Iterator[Message]:
+        """At any depth, in subgraphs and local functions too."""
+        waiting: list[tuple[str, Message]] = [("model", self)]
+        while waiting:
+            kind, message = waiting.pop()
+            if kind == wanted:
+                yield message
+            waiting += (each[2:] for each in inner_messages(kind, message, wanted == "node"))
 
-def inner_messages(kind: str, message: Message) -> Iterator[tuple[int, int, str, Message]]:
+
+def is_external(tensor: Message) -> bool:
+    return bool(tensor.integer(14))
+
+
+def inner_messages(
+    kind: str, message: Message, every_node: bool = False
+) -> Iterator[tuple[int, int, str, Message]]:
     """Those that can lead to a node or a tensor, each with its field, index and kind."""
     for field, inner in _NESTED[kind].items():
         until = _ATTRIBUTE_LISTS if inner == "attribute" else ()
         for index, view in enumerate(message.views.get(field, ())):
-            yield field, index, inner, Message(view, until=until)
+            if inner != "node" or every_node or _FILE_KEY.search(view):
+                yield field, index, inner, Message(view, until=until)
 
 
 def mapping(message: Message, field: int) -> dict[str, str]:
     return {entry.text(1): entry.text(2) for entry in message.children(field)}
-
-
-def has_int8_products(onnx: bytes) -> bool:
-    """Whether a model multiplies by int8 weights, which x86 without VNNI does inexactly."""
-    try:
-        model = Model(memoryview(onnx))
-    except ValueError:
-        return False
-    has_int8 = any(element_name(tensor.integer(2)) == "int8" for tensor in model.tensors)
-    return has_int8 and bool(model.operators & _INTEGER_PRODUCTS)
 
 
 def _type_name(type: Message) -> str:

@@ -39,9 +39,9 @@ def restamped(model: Model, addition: bytes = b"") -> memoryview:
     ir_version, opset = model.integer(1), _opset(model)
     if opset > KNOWN_OPSET:
         raise VersionError(opset_limit(model))
-    for name in sorted(model.operators & CHANGED.keys()):
-        if opset >= CHANGED[name]:
-            raise VersionError(f"{name} changed in opset {CHANGED[name]}. {opset_limit(model)}")
+    for name, since in CHANGED.items():
+        if opset >= since and name in model.operators:
+            raise VersionError(f"{name} changed in opset {since}. {opset_limit(model)}")
     if ir_version > KNOWN_IR_VERSION:
         raise VersionError(
             f"The model has IR version {ir_version}, and the newest that runs here is "

@@ -57,7 +57,10 @@ def translate(
     has_pool = any("Pool" in node.type for node in model.nodes)
     return Translation(
         write(graph, model.name, _named("input", inputs), _named("output", outputs), external),
-        tuple(_input(model, *each) for each in zip(model.inputs, inputs, strict=True)),
+        tuple(
+            replace(port, layout=layout_of(entry), lengths=allowed_lengths(model, entry))
+            for entry, port in zip(model.inputs, map(_port, model.inputs, inputs), strict=True)
+        ),
         tuple(map(_port, model.outputs, outputs)),
         has_pool and any(-1 in shape[1:] for shape in shapes),
     )
@@ -65,11 +68,6 @@ def translate(
 
 def _named(kind: str, values: Sequence[Value]) -> list[Named]:
     return [Named(f"{kind}{index}", value) for index, value in enumerate(values)]
-
-
-def _input(model: ModelFile, entry: TensorEntry, value: Value) -> Port:
-    lengths = allowed_lengths(model, entry)
-    return replace(_port(entry, value), layout=layout_of(entry), lengths=lengths)
 
 
 def _port(entry: TensorEntry, value: Value) -> Port:

@@ -56,6 +56,12 @@ def strings():
     ]
 
 
+def optionals():
+    session = opened("optional")
+    absent = [session.run(["has"], feed) for feed in ({"x": None}, {})]
+    return [*absent, session.run(None, {"x": ROWS[0]})]
+
+
 def run_options():
     session, options, feed = opened("location"), ort.RunOptions(), {"x": ROWS[0]}
     options.log_severity_level, options.logid = 4, "mine"

@@ -12,7 +12,6 @@ import mstensor
 
 HERE = Path(__file__).parent
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
-# NumPy's default integer, whose width differs.
 FEED = {"x": X, "ids": np.array([2, 0]), "flag": np.array(True)}
 SPARSE = np.float32([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1], [0, 0, 0], [0, 0, 0], [0, 1, 0]])
 
@@ -74,6 +73,7 @@ def results():
             fault(lambda: session.run(None, FEED | {"typo": X})),
             fault(lambda: session.run(["typo"], FEED)),
             fault(lambda: session.run(None, FEED | {"x": X.astype(np.float64)})),
+            fault(lambda: session.run(None, FEED | {"ids": np.int32([1])})),
             fault(lambda: session.run(None, FEED | {"x": X[0]})),
             fault(lambda: session.run(None, FEED | {"x": X.T})),
             fault(lambda: session.run(None, FEED | {"x": "text"})),

@@ -31,6 +31,10 @@ GRAPHS = {
       y = StringConcat(x, mark)
       same = Equal(x, mark)
     }""",
+    "optional": """g (optional(float[2]) x) => (optional(float[2]) y, bool has) {
+      y = Identity(x)
+      has = OptionalHasElement(x)
+    }""",
     "location": "g (float[2] x) => (float[2] y) { location = Relu(x) y = Neg(location) }",
 }
 FUNCTION = """g (float[2] x) => (float[2] y) { y = local.shift(x) }
@@ -75,7 +79,7 @@ def folder(tmp_path_factory, shared_site):
 
 
 def test_the_results_are_the_desktops(spare_tab, folder):
-    subjects = ["classifiers", "strings", "run_options", "versions", "weights"]
+    subjects = ["classifiers", "strings", "optionals", "run_options", "versions", "weights"]
     found = spare_tab(
         """const files = {};
         for (const name of names) files[`app/${name}`] = await fetchBytes(`/exported/${name}`);

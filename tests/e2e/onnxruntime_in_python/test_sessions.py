@@ -68,7 +68,7 @@ def check_against_the_desktop(text, folder):
     ours, theirs = found.pop("faults"), expected.pop("faults")
     assert found == expected
     assert [fault[:2] for fault in ours] == [fault[:2] for fault in theirs]
-    for our, their in zip(ours[:7], theirs, strict=False):
+    for our, their in zip(ours[:8], theirs, strict=False):
         assert our[2].startswith(their[2])
     assert ours[3][2].endswith("for input: x")
 

@@ -62,6 +62,7 @@ class EngineSession:
         self._run, self._collect = engine.run, engine.collect
         self.inputs, self.outputs = ([_node_arg(types, **port) for port in each] for each in ports)
         self._types = {port.name: port.type for port in self.inputs}
+        self._output_types = {port.name: port.type for port in self.outputs}
         self._optional = {name for name, kind in self._types.items() if kind.startswith("optional")}
         # Those whose elements need no look: a bool's byte may be other than 0 and 1.
         dtypes = {name: _DTYPES[kind] for name, kind in self._types.items() if kind in _DTYPES}
@@ -89,9 +90,12 @@ class EngineSession:
         reply = self._run(self._id, request.text, *map(address_of, [*arrays.values(), *outputs]))
         if not reply:
             return outputs
+        names = wanted or self._output_types
         outputs = [
-            np.array(strings, object).reshape(shape) if strings else np.empty(shape, DTYPES[type])
-            for type, shape, strings in self._read_reply(reply)
+            np.array(strings, object).reshape(shape)
+            if strings
+            else np.empty(shape, _DTYPES[self._output_types[name]])
+            for name, (shape, strings) in zip(names, self._read_reply(reply), strict=True)
         ]
         self._collect(*map(address_of, outputs))
         if not any(each.dtype.hasobject for each in outputs):
@@ -109,22 +113,19 @@ class EngineSession:
         names = list(arrays)
         if missing := [name for name in self._types if name not in {*names, *self._optional}]:
             raise ValueError(f"Required inputs ({missing}) are missing from input feed ({names}).")
-        positions = {port.name: index for index, port in enumerate(self.outputs)}
         outputs = []
-        for name in wanted or [port.name for port in self.outputs]:
-            if name not in positions:
+        for name in wanted or self._output_types:
+            kind = self._output_types.get(name)
+            if kind is None:
                 raise _error(InvalidArgument, f"Invalid output name:{name}")
-            kind = self.outputs[positions[name]].type
             if kind not in _DTYPES:
                 unsupported(f"the output {name!r}, a {kind},")
-            dtype = _DTYPES[kind]
-            outputs.append((positions[name], "strings" if dtype.hasobject else dtype.itemsize))
+            outputs.append((name, "strings" if _DTYPES[kind].hasobject else _DTYPES[kind].itemsize))
         inputs = [
-            (NUMBERS[x.dtype], x.shape, x.ravel().tolist() if x.dtype.hasobject else x.nbytes)
-            for x in arrays.values()
+            (name, NUMBERS[x.dtype], x.shape, list(x.flat) if x.dtype.hasobject else x.nbytes)
+            for name, x in arrays.items()
         ]
-        in_order = names == list(self._types)
-        return {"inputs": inputs, "wanted": outputs} | ({} if in_order else {"names": names})
+        return {"inputs": inputs, "wanted": outputs}
 
     def _read_reply(self, text: str) -> list[Any]:
         reply: list[Any] | dict[str, Any] = json.loads(text)

@@ -27,9 +27,6 @@ def as_array(name: str, value: object, dtype: np.dtype[Any] | None) -> Array:
         array = _strings(name, value)
     elif kind == "b":
         array = np.asarray(value.view(np.uint8) != 0, order="C")
-    # NumPy's default integer has 64 bits on a desktop, and 32 here.
-    elif kind in "iu" and value.itemsize == 4 and dtype == f"{kind}8":
-        array = value.astype(dtype, order="C")
     else:
         array = np.asarray(value, value.dtype.newbyteorder("="), order="C")
     if array.dtype not in NUMBERS or (dtype is not None and array.dtype != dtype):

@@ -56,6 +56,7 @@ class InferenceSession:
         read = cache(partial(read_weights, Path(config.pop(_WEIGHTS_FOLDER, "") or folder)))
         try:
             model = with_nested_weights(Model(data), read)
+            files = {name: read(name) for name in weight_files(model)}
             self._metadata, types = ModelMetadata(model), model.port_types()
             self._containers, addition = find_containers(model)
             onnx = restamped(model, addition)
@@ -64,7 +65,6 @@ class InferenceSession:
             raise _error(InvalidProtobuf, message) from None
         except VersionError as error:
             raise _error(Fail, str(error)) from None
-        files = {name: read(name) for name in weight_files(model)}
         level = options.graph_optimization_level
         settings = {"optimisation": level, "axes": options._axes, "config": config}
         self._engine = EngineSession(onnx, files, settings, types, opset_limit(model))
