@@ -11,12 +11,14 @@ from .dtypes import Array
 def gap_between(x: Array, y: Array) -> Array:
     """`x - y` in float64 or wider. The same NaN or infinity on both sides is no gap."""
     with np.errstate(all="ignore"):
-        gap = np.subtract(x, y, dtype=np.result_type(x, y, np.float64))
+        gap: Array = np.subtract(x, y, dtype=np.result_type(x, y, np.float64))
         if x.dtype.kind in "iu" and y.dtype.kind in "iu" and 8 in (x.itemsize, y.itemsize):
             # float64 rounds such integers, so a small gap is taken from their wrapping difference.
             wrapped = np.subtract(x.astype(np.uint64), y.astype(np.uint64)).astype(np.int64)
-            return np.where(np.abs(gap) < 2.0**62, wrapped, gap)
-    return np.where((x == y) | (np.isnan(x) & np.isnan(y)), 0, gap)
+            gap = np.where(np.abs(gap) < 2.0**62, wrapped, gap)
+        else:
+            gap = np.where((x == y) | (np.isnan(x) & np.isnan(y)), 0, gap)
+    return gap
 
 
 class Distance:

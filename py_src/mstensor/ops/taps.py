@@ -96,4 +96,5 @@ def _cubic(x: Array, a: float) -> Array:
     """Keys' kernel. The order of the operations decides the last bit."""
     near = ((a + 2) * x - (a + 3)) * x * x + 1
     far = (((x - 5) * x + 8) * x - 4) * a
-    return np.where(x < 1, near, np.where(x < 2, far, 0))
+    weights: Array = np.where(x < 1, near, np.where(x < 2, far, 0))
+    return weights

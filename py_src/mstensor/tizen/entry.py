@@ -104,7 +104,7 @@ def checked_region(
 def checked_integer(value: object, what: str, subject: str) -> int:
     if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise TypeMismatchError(f"{subject}: expected a number for {what}, got {value!r}")
-    if isinstance(value, float | np.floating) and not value.is_integer():
+    if isinstance(value, float | np.floating) and not float(value).is_integer():
         raise InvalidValuesError(f"{subject}: expected a whole number for {what}, got {value}")
     return int(value)
 
