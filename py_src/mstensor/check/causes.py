@@ -15,7 +15,7 @@ from .user_code import BUILT_IN
 from .values import Group, Numbers, Raised, plain
 
 PLATFORM = "code that asks which platform or version it runs on, and gets another answer."
-POINTER_SIZE = "sys.maxsize and np.intp, which have 32 bits in the runtime. Use np.int64."
+POINTER_SIZE = "32 bits in sys.maxsize, C's long or a compiled package's integers. Use np.int64."
 TIES = 'ties in an unstable sort, whose order depends on the processor. Use kind="stable".'
 PARTITION = "the order within the parts of a partition, which depends on the processor. Sort them."
 SIGNS = (
@@ -58,7 +58,7 @@ _BY_EXCEPTION = {
 }
 _BY_SOURCE = {
     r"\b(c?longdouble|float128|complex256)\b": LONG_DOUBLE,
-    r"\b(maxsize|u?intp|getsizeof|calcsize)\b": POINTER_SIZE,
+    r"\b(maxsize|c_u?long|np\.u?long|getsizeof|calcsize)\b": POINTER_SIZE,
     r"\b(platform|os\.name|sys\.version\w*|__version__)\b": PLATFORM,
 }
 _DECOMPOSITIONS = ("eig", "eigh", "svd", "qr", "schur", "null_space", "multivariate_normal")

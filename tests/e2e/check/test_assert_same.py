@@ -5,6 +5,7 @@ import functools
 import importlib
 import sys
 import threading
+from ctypes import c_long
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ import pytest
 from mstensor import Tensor
 from mstensor.testing import CannotCheck, assert_same
 
-SQUARES = np.arange(60000, dtype=np.intp) ** 2
+SQUARES = np.arange(60000, dtype=c_long) ** 2
 GAINS = {}
 GAINS["low"] = 2
 
@@ -41,7 +42,7 @@ def test_a_function_of_the_test_file():
 
 
 def test_its_constants_are_computed_on_both_sides(difference):
-    assert "    SQUARES = np.arange(60000, dtype=np.intp) ** 2\n" in difference(last_square)
+    assert "    SQUARES = np.arange(60000, dtype=c_long) ** 2\n" in difference(last_square)
 
 
 def test_lambdas_closures_and_local_classes(difference):
@@ -52,12 +53,12 @@ def test_lambdas_closures_and_local_classes(difference):
         value: int
 
     def add(depth, step=1):
-        total = np.arange(0, count, step).sum(dtype=np.intp)
+        total = np.arange(0, count, step).sum(dtype=c_long)
         return add(depth - 1) if depth else Sum(total)
 
-    assert "total = np.arange(0, count, step).sum(dtype=np.intp)" in difference(add, 2)
+    assert "total = np.arange(0, count, step).sum(dtype=c_long)" in difference(add, 2)
     assert_same(functools.partial(add, step=1000), 0)
-    small, large = lambda: np.arange(9).sum(), lambda: np.arange(count).sum(dtype="p")
+    small, large = lambda: np.arange(9).sum(), lambda: np.arange(count).sum(dtype=c_long)
     assert_same(small)
     assert "704982704" in difference(large)
 
@@ -67,7 +68,7 @@ class TestInAClass:
     size = 100000
 
     def total(self):
-        return np.arange(self.size).sum(dtype=np.intp)
+        return np.arange(self.size).sum(dtype=c_long)
 
     @pytest.fixture
     def half(self):
@@ -75,7 +76,7 @@ class TestInAClass:
 
     def test_its_helpers_need_no_pytest(self, half, difference):
         assert_same(lambda: self.size * half)
-        assert "return np.arange(self.size).sum(dtype=np.intp)" in difference(self.total)
+        assert "return np.arange(self.size).sum(dtype=c_long)" in difference(self.total)
 
 
 def test_one_statement_may_import_numpy_and_pytest(project):

@@ -15,14 +15,14 @@ from mstensor.cli import main
 from tests.paths import DIST, ROOT
 
 PIPELINE = """
-    import time
+    import ctypes as C, time
     import numpy as np
 
     def total(n):
         started = time.perf_counter()
         spare = np.empty(n)
-        values = np.arange(n, dtype=np.intp)
-        added = values.sum(dtype=np.intp)
+        values = np.arange(n, dtype=C.c_long)
+        added = values.sum(dtype=C.c_long)
         return added
 
     def mean(n):
@@ -98,16 +98,16 @@ def test_as_a_user_runs_it(project, tmp_path):
     assert re.search(r"result\['mean'\] .* largest error 4.29e\+04  DIFFERS", done.stdout)
     assert (
         "The values first part at pipeline.py:8\n"
-        "    added = values.sum(dtype=np.intp)\n"
+        "    added = values.sum(dtype=C.c_long)\n"
         "  added\n"
         "    desktop: 4999950000 (int64)\n"
         "    runtime: 704982704 (int32)\n"
-        "Likely cause: sys.maxsize and np.intp"
+        "Likely cause: 32 bits in sys.maxsize"
     ) in done.stdout
     assert re.search(r"Time, desktop: [\d.,]+ ms .*\nTime, runtime: [\d.,]+ ms", done.stdout)
 
 
-def test_a_narrower_intp_is_a_note(project, check):
+def test_a_narrower_integer_is_a_note(project, check):
     project({"pipeline.py": PIPELINE})
     status, text = check("pipeline.py:total", 10)
     assert status == 0
@@ -122,8 +122,8 @@ def test_a_package_with_a_data_file(target, project, check):
             "kit/count.txt": "70000",
             "kit/steps.py": """
                 from pathlib import Path
-                import numpy as np
-                COUNT = np.array([int(Path(__file__).with_name("count.txt").read_text())], np.intp)
+                import ctypes as C, numpy as np
+                COUNT = np.array([int(Path(__file__).with_name("count.txt").read_text())], C.c_long)
                 SQUARE = COUNT * COUNT
 
                 def step():
@@ -237,12 +237,16 @@ def test_whole_results_are_compared(desktop, runtime, options, status, words, pr
         ("np.multiply(big, big, out=big)\nreturn big", 1, "np.multiply(big, big, out=big)"),
         ("out = np.empty(1)\nout[:] = big * big\nreturn out", 2, "out[:]"),
         ("yield 1\nyield big * big", 2, "the yielded value"),
-        ("try:\n    x = big + np.intp(2**40)\nexcept OverflowError:\n    x = 0\nreturn x", 2, "x"),
+        (
+            "try:\n    x = np.array(2**40, C.c_long)\nexcept OverflowError:\n    x = 0\nreturn x",
+            2,
+            "x",
+        ),
         ("a = big * big\nprint(f'{a}')", 1, "a"),
         ("log = []\nlog.append(big * big)\nreturn log", 2, "big * big"),
         ("log = []\nsize = big.nbytes\na = big * big\nlog.append(a)\nreturn log", 3, "a"),
         ("size = big.nbytes\nlogging.debug(size)\nlater = big * big\nreturn later", 3, "later"),
-        ("top = np.iinfo(np.intp).max\nx = np.minimum(big, top)\ny = x * x\nreturn y", 3, "y"),
+        ("top = np.iinfo(C.c_long).max\nx = np.minimum(big, top)\ny = x * x\nreturn y", 3, "y"),
         ("a = big * big\nb = big**2\nb += 1\nreturn a + b", 1, "a"),
         ("a = big * big\nout = []\nout.append(a)\nreturn out", 1, "a"),
         ("a = big * big\nreturn twice(a)", 1, "a"),
@@ -256,8 +260,8 @@ def test_whole_results_are_compared(desktop, runtime, options, status, words, pr
     ],
 )
 def test_the_first_line_that_differs(body, line, name, project, check):
-    start = "import logging, numpy as np\ndef twice(x):\n    return 2 * x\ndef f():\n"
-    lines = ['"""Text."""', "big = np.array([70000], np.intp)", *body.split("\n")]
+    start = "import ctypes as C, logging, numpy as np\ndef twice(x):\n    return 2 * x\ndef f():\n"
+    lines = ['"""Text."""', "big = np.array([70000], C.c_long)", *body.split("\n")]
     project({"flow.py": start + "".join(f"    {each}\n" for each in lines)})
     status, text = check("flow.py:f")
     assert status == 1
@@ -268,10 +272,10 @@ def test_the_first_line_that_differs(body, line, name, project, check):
 
 def test_values_are_shown_as_they_were_when_they_parted(project, check):
     source = """
-        import numpy as np
-        WIDTH = np.dtype(np.intp).itemsize
+        import ctypes as C, numpy as np
+        WIDTH = np.dtype(C.c_long).itemsize
         def f():
-            total = np.zeros(1, np.intp)
+            total = np.zeros(1, C.c_long)
             for _ in range(5):
                 total += 10**9
             return total
@@ -285,10 +289,10 @@ def test_values_are_shown_as_they_were_when_they_parted(project, check):
 
 def test_a_write_to_an_argument_counts_and_an_async_function_is_awaited(project, check):
     source = """
-        import asyncio
+        import asyncio, ctypes as C
         async def f(a):
             await asyncio.sleep(0)
-            a[0] = a.sum(dtype="p") >> 1
+            a[0] = a.sum(dtype=C.c_long) >> 1
     """
     project({"writes.py": source})
     np.save("a.npy", np.int32([2**30, 2**30]))
