@@ -7,6 +7,8 @@ import { RunningApp } from "./running.js";
 
 /** A call that waits for the import. */
 export interface Waiter {
+  /** With the option `latest`: its function, when its view was made, and when it was. */
+  latest?: { name: string; stream: number; made: number };
   run(module: PyObject): void;
   fail(error: unknown): void;
 }

@@ -2,13 +2,10 @@
 import { checkKeys } from "../describe.js";
 import { DISPOSE } from "../disposal.js";
 import { type PyObject, pyFunction } from "../wire/py-object.js";
+import type { CallOptions } from "../wire/py-types.js";
+import { tick } from "../wire/queue.js";
 import type { BuiltModule, Waiter } from "./built-module.js";
 import { HeldArguments } from "./held-arguments.js";
-
-interface CallOptions {
-  signal?: AbortSignal;
-  latest?: boolean;
-}
 
 // What promises, frameworks and consoles look for on any object.
 const NOT_A_FUNCTION = /^([_$@]|(then|toJSON|prototype|asymmetricMatch|nodeType)$)/;
@@ -16,8 +13,7 @@ const NOT_A_FUNCTION = /^([_$@]|(then|toJSON|prototype|asymmetricMatch|nodeType)
 /** `options` are those of `$with`. */
 export function standIn(built: BuiltModule, options?: CallOptions): PyObject {
   const views = new WeakMap<PyObject, PyObject>();
-  /** With `latest`, the one that the next call of its name replaces. */
-  const replaceable = new Map<string, Waiter>();
+  const stream = tick();
 
   function callNow(module: PyObject, name: string, args: unknown[], keywords?: object): unknown {
     if (!views.has(module)) views.set(module, options ? module.$with(options) : module);
@@ -35,7 +31,6 @@ export function standIn(built: BuiltModule, options?: CallOptions): PyObject {
       const abort = () => waiter.fail(signal?.reason);
       const leave = () => {
         built.waiting.delete(waiter);
-        if (replaceable.get(name) === waiter) replaceable.delete(name);
         signal?.removeEventListener("abort", abort);
         held.release();
       };
@@ -50,8 +45,14 @@ export function standIn(built: BuiltModule, options?: CallOptions): PyObject {
           leave();
         },
       };
-      replaceable.get(name)?.fail(new DOMException("a newer call took its place", "AbortError"));
-      if (latest && !name.startsWith("$")) replaceable.set(name, waiter);
+      if (latest && !name.startsWith("$")) {
+        waiter.latest = { name, stream, made: tick() };
+        // As the worker's queue would, so that frames do not pile up during the start.
+        for (const { latest: other, fail } of built.waiting) {
+          if (other?.name !== name || (other.stream !== stream && other.made > stream)) continue;
+          fail(new DOMException("a newer call took its place", "AbortError"));
+        }
+      }
       signal?.addEventListener("abort", abort);
       built.waiting.add(waiter);
       // The waiters hear of a failure.

@@ -8,6 +8,7 @@ import { gunzip, type Index, PACKS, type Pack, type Sizes, START_PACKS } from ".
 import type { Supply } from "../assets/parts.js";
 import type { BlockingReader } from "../assets/platform.js";
 import { createFiles, ioError } from "../pyodide-private/file-system.js";
+import { createInflate, type Inflate } from "../pyodide-private/inflate.js";
 
 type FileSystem = PyodideAPI["FS"];
 
@@ -73,6 +74,13 @@ export class Files {
   }
 }
 
+const inflaters = new WeakMap<FileSystem, Inflate | undefined>();
+
+/** Makes all later reads quicker. That needs a Python that has started. */
+export function inflateInWasm(pyodide: PyodideAPI): void {
+  if (!inflaters.has(pyodide.FS)) inflaters.set(pyodide.FS, createInflate(pyodide));
+}
+
 export function mountFiles(
   fs: FileSystem,
   sizes: Sizes,
@@ -87,7 +95,10 @@ export function mountFiles(
     if (!isWanted(path)) continue;
     create(path, whole, () => {
       const bytes = pack().subarray(start, start + stored);
-      return stored < whole ? inflateSync(bytes, { out: new Uint8Array(whole) }) : bytes;
+      if (stored === whole) return bytes;
+      return (
+        inflaters.get(fs)?.(bytes, whole) ?? inflateSync(bytes, { out: new Uint8Array(whole) })
+      );
     });
   }
 }

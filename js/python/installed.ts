@@ -3,7 +3,7 @@ import type { PyodideAPI } from "pyodide";
 import { joinHeader, splitHeader } from "../assets/header.js";
 import type { Sizes } from "../assets/packs.js";
 import { loadNativeModule } from "../pyodide-private/instance.js";
-import { mountFiles } from "./files.js";
+import { inflateInWasm, mountFiles } from "./files.js";
 import { run } from "./run.js";
 
 const SITE_PACKAGES = "/lib/python3.14/site-packages";
@@ -38,6 +38,7 @@ export function captureImage({ FS, loadedPackages }: PyodideAPI): Uint8Array {
 }
 
 export async function restoreImage(pyodide: PyodideAPI, image: Uint8Array): Promise<void> {
+  inflateInWasm(pyodide);
   const paths = mountImage(pyodide, image);
   // Unlike a worker, a page may not compile a large module at its import.
   const native = "document" in globalThis ? paths.filter((path) => NATIVE.test(path)) : [];

@@ -16,6 +16,5 @@ class Reading:
 
 
 def interpret(probabilities: np.ndarray, box: Box) -> Reading:
-    # Python's ints: NumPy's index type is int32 in Pyodide, and int64 on a desktop.
     runner_up, digit = probabilities[0].argsort()[-2:].tolist()
     return Reading(digit, float(probabilities[0, digit]), runner_up, box)

@@ -25,8 +25,7 @@ def to_grey(rgb: np.ndarray) -> np.ndarray:
 
 def separate_ink(grey: np.ndarray) -> np.ndarray:
     """True where a pixel is nearer to the darkest one than to the average."""
-    # Pyodide's default integer has 32 bits, which a large photo's sum would overflow.
-    paper = int(grey.sum(dtype=np.int64)) // grey.size
+    paper = int(grey.sum()) // grey.size
     darkest = int(grey.min())
     return grey < min((paper + darkest) // 2, paper - MIN_CONTRAST)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-import tomli_w  # type: ignore[import-not-found]
+import tomli_w
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 

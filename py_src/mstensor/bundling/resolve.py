@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import resolvelib  # type: ignore[import-not-found]
+import resolvelib
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -90,7 +90,7 @@ def declared_requirements(project: Project) -> list[Requirement]:
     return requirements
 
 
-class _Provider(resolvelib.AbstractProvider[Need, Choice, Key]):  # type: ignore[misc]
+class _Provider(resolvelib.AbstractProvider[Need, Choice, Key]):
     def __init__(
         self, project: Project, releases: Releases, pins: Iterable[Release], computer: Computer
     ) -> None:

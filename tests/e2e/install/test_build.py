@@ -75,15 +75,16 @@ def test_real_packages_give_the_desktops_result(project, vite_site, desktop, pag
         app.configure({ onProgress: (each) => progress.push(each) });
         const stop = new AbortController();
         const aborted = app.terrain.$with({ signal: stop.signal }).survey(heights);
-        const surveyed = app.terrain.survey(heights);
+        const newest = () => app.terrain.$with({ latest: true }).survey(heights);
+        const [replaced, surveyed] = [newest().catch((error) => error.name), newest()];
         // Python has yet to start, and the call must not see this.
         heights.fill(9);
         stop.abort("stale");
-        const stale = await aborted.catch((reason) => reason);
+        const stale = [await aborted.catch((reason) => reason), await replaced];
         return [await surveyed, stale, progress];""",
         heights=HEIGHTS.ravel().tolist(),
     )
-    assert (surveyed, stale) == (desktop, "stale")
+    assert (surveyed, stale) == (desktop, ["stale", "AbortError"])
     # The rest of our own package comes in the background.
     waited = {path for path in vite_site.requests if path.endswith((".bin", ".wasm"))}
     sizes = [
@@ -177,7 +178,7 @@ def test_the_command_with_webpack_a_pool_and_no_python(app, mirror, page, tmp_pa
         assert "503" in js("return app.a.who().catch((error) => error.message)")
         site.answers.clear()
         results, clash = js(
-            """await app.start();
+            """await app.start({ workers: 2 });
             const results = await Promise.all([app.a.who(), app.a.who()]);
             return [results, await app.b.f().catch((error) => error.message)];"""
         )
