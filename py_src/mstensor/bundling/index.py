@@ -43,7 +43,7 @@ class Index:
         return own + [link for url in self._urls(name) for link in self._pages[url]]
 
     def prefetch(self, names: Iterable[str]) -> None:
-        names = list(names)
+        names, extra = list(names), tuple(self._settings.indexes[1:])
         # Each round goes on to the next preferred index, for the names that the last one lacks.
         while urls := [
             url
@@ -51,7 +51,9 @@ class Index:
             if url not in self._pages
         ]:
             for url, response in self._downloads.get(urls).items():
-                self._pages[url] = _parse(url, response)
+                # So PyTorch's index answers for a name that it lacks, and pip goes on.
+                is_refused = response.fault.endswith(" 403") and url.startswith(extra)
+                self._pages[url] = [] if is_refused else _parse(url, response)
 
     def _urls(self, name: str) -> list[str]:
         def page(index: str) -> str:
