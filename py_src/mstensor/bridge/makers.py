@@ -20,7 +20,7 @@ from .scalars import conversion_for
 
 _LIBRARIES = ("builtins", "collections", "os", "pathlib", "typing")
 # As JavaScript writes one, so that no two keys become the same.
-_NUMBER = re.compile(r"0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?(e[-+][1-9][0-9]*)?")
+_NUMBER = r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?(e[-+][1-9][0-9]*)?"
 
 
 def library_name(kind: type) -> str:
@@ -135,7 +135,7 @@ def with_keys(key: Hint, make: Make | None) -> Make | None:
         return make
 
     def converted(text: str) -> object:
-        if are_numbers and text != "-0" and _NUMBER.fullmatch(text):
+        if are_numbers and text != "-0" and re.fullmatch(_NUMBER, text):
             number = int(text) if text.lstrip("-").isdecimal() else float(text)
             if type(number) in kinds:
                 return key.number(number) if key.number else number

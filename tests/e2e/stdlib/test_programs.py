@@ -53,6 +53,33 @@ async def outer(ask):
     ) == [6, [6, 3, True, [1, 4]]]
 
 
+@pytest.mark.parametrize("work", ["asyncio.run(asyncio.sleep(60))", "pool.submit(spin)"])
+def test_an_abort_ends_the_whole_call(worker_js, work):
+    source = f"""
+import asyncio
+from concurrent.futures import ProcessPoolExecutor
+pool, steps = ProcessPoolExecutor(), []
+def spin():
+    while True: pass
+def work(started):
+    try:
+        started()
+        {work}
+        steps.append("went on")
+    finally:
+        steps.append("ended")
+async def later(): return await asyncio.sleep(0.001, steps)
+"""
+    assert worker_js(
+        """using py = await rt.module(source);
+        const stop = new AbortController();
+        const started = () => void setTimeout(() => stop.abort(), 200);
+        const failure = await caught(() => py.$with({ signal: stop.signal }).work(started));
+        return [failure.name, await py.later()];""",
+        source=source,
+    ) == ["AbortError", ["ended"]]
+
+
 REFUSALS = {
     "threading.Thread(target=print).start()": "spawn()",
     "threading.Timer(1, print).start()": "ThreadPoolExecutor",

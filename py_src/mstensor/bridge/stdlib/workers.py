@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import interrupts
 from . import DeadlockError
 
 Task = Callable[..., Any]
@@ -75,10 +76,14 @@ class Thread:
         self._context = contextvars.Context()
 
     def initialise(self, function: Task, arguments: Iterable[Any]) -> None:
+        self._context.run(interrupts.current.set, interrupts.current.get())
         self._context.run(function, *arguments)
 
     def run(self, function: Task, /, *arguments: Any, **keywords: Any) -> Any:
-        return self._context.copy().run(function, *arguments, **keywords)
+        context = self._context.copy()
+        # An abort finds its call by this one.
+        context.run(interrupts.current.set, interrupts.current.get())
+        return context.run(function, *arguments, **keywords)
 
 
 class Process(Thread):
