@@ -15,8 +15,9 @@ export function framePixels(frame: Frame): ImageData | Promise<ImageData> {
     rotation % 180 ? [displayHeight, displayWidth] : [displayWidth, displayHeight];
   if (width !== visibleRect?.width || height !== visibleRect.height) return draw(frame);
   if (isRgb(frame)) return rgbPixels(frame.clone());
-  // WebKit ignores the format that is asked for.
+  // Chromium converts to the canvas's bytes in a fraction of the time. Firefox gives other bytes.
   const converts =
+    /Chrom(e|ium)\//.test(navigator.userAgent) &&
     OPAQUE_YUV.test(format ?? "") &&
     frame.allocationSize({ format: "RGBA" }) === width * height * 4;
   return converts && !rotation && !flip ? convertedPixels(frame.clone()) : draw(frame);

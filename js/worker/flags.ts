@@ -98,7 +98,8 @@ export class Flags {
 }
 
 async function urlFlag(): Promise<Flag> {
-  const source = URL.createObjectURL(new Blob(["1"]));
+  // Without a type, Firefox would parse it as XML.
+  const source = URL.createObjectURL(new Blob(["1"], { type: "text/plain" }));
   return { source, remove: () => URL.revokeObjectURL(source) };
 }
 
