@@ -7,7 +7,6 @@ import numpy as np
 
 simd: Any = import_module("mstensor.kernels._simd")
 multiarray: Any = import_module("numpy._core._multiarray_umath")
-linalg: Any = import_module("numpy.linalg._umath_linalg")
 einsumfunc: Any = import_module("numpy._core.einsumfunc")
 NO_VALUE: object = import_module("numpy._globals")._NoValue
 

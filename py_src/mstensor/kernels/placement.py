@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from . import products, reductions, selection
-from .native import KERNELS, LOOPS, linalg, multiarray, simd
+from .native import KERNELS, LOOPS, multiarray, simd
 
 switch_over = simd.switch_over
 
@@ -79,7 +79,7 @@ def _indexed_kernel_for(name: str, letter: str) -> int | None:
 def _place_loops() -> None:
     names = {name.rpartition("_")[0] for name in KERNELS} | {*_POLES, *_PRODUCTS, "invert"}
     for name in sorted(names):
-        ufunc = getattr(multiarray, name, None) or getattr(linalg, name, None)
+        ufunc = getattr(multiarray, name, None)
         if not isinstance(ufunc, np.ufunc):
             continue
         for dtypes, (_, method) in simd.methods_of(ufunc).items():
