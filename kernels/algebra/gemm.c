@@ -110,6 +110,11 @@ INLINE void multiply(int type, Tile tile, Pack pack_strip, Pack pack_panel, Upda
   OUTLINE void name(char *to, const Matrix *m, intptr_t depth, intptr_t columns) {                 \
     pack(size, width, to, *m, depth, columns);                                                     \
   }
+#define PACK_AS_DOUBLES(name, plain, width)                                                        \
+  OUTLINE void name(char *to, const Matrix *m, intptr_t depth, intptr_t columns) {                 \
+    plain(to, m, depth, columns);                                                                  \
+    for (intptr_t i = 0; i < depth * width; i++) ((double *)to)[i] = ((int64_t *)to)[i];           \
+  }
 #define TILE(name, type)                                                                           \
   OUTLINE void name(Update update, const char *strip, const char *panel, intptr_t depth, char *c,  \
                     intptr_t row_step) {                                                           \
@@ -120,6 +125,8 @@ PACK(strip32, 4, TILE_ROWS)
 PACK(strip64, 8, TILE_ROWS)
 PACK(panel32, 4, TILE_BYTES / 4)
 PACK(panel64, 8, TILE_BYTES / 8)
+PACK_AS_DOUBLES(strip_i64, strip64, TILE_ROWS)
+PACK_AS_DOUBLES(panel_i64, panel64, TILE_BYTES / 8)
 TILE(tile_f32, NPY_FLOAT)
 TILE(tile_f64, NPY_DOUBLE)
 TILE(tile_i32, NPY_LONG)
@@ -131,6 +138,9 @@ void gemm(int type, Update update, Matrix a, Matrix b, Matrix c, intptr_t m, int
   }
   if (type == NPY_FLOAT) multiply(NPY_FLOAT, tile_f32, strip32, panel32, update, a, b, c, m, k, n);
   if (type == NPY_LONG) multiply(NPY_LONG, tile_i32, strip32, panel32, update, a, b, c, m, k, n);
-  if (type == NPY_DOUBLE)
-    multiply(NPY_DOUBLE, tile_f64, strip64, panel64, update, a, b, c, m, k, n);
+  if (size_of(type) == 8) {
+    const bool is_whole = type == NPY_LONGLONG;
+    multiply(NPY_DOUBLE, tile_f64, is_whole ? strip_i64 : strip64, is_whole ? panel_i64 : panel64,
+             update, a, b, c, m, k, n);
+  }
 }

@@ -1,4 +1,4 @@
-// Products of matrices of NPY_FLOAT, NPY_DOUBLE or NPY_LONG, with any strides.
+// Products of matrices with any strides.
 #pragma once
 #include "../faults.h"
 
@@ -28,9 +28,12 @@ INLINE Vector times(int type, Vector a, Vector b) {
 
 typedef enum { SET, ADD, SUBTRACT } Update;
 
-// Updates c (m by n) with a (m by k) times b (k by n). No size may be 0.
+// Updates c (m by n) with a (m by k) times b (k by n). No size may be 0. With
+// NPY_LONGLONG, c is float64, and so is the arithmetic.
 void gemm(int type, Update update, Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k,
           intptr_t n);
+
+void multiply_integers(int size, Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k, intptr_t n);
 
 // Floats only. Long sums go through float64.
 double dot(int type, const char *a, intptr_t a_step, const char *b, intptr_t b_step,

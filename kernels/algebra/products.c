@@ -76,9 +76,9 @@ static void multiply_complex(int type, Matrix a, Matrix b, Matrix c, intptr_t m,
 // `a`, `b` and `c` are the first of a stack, whose size and steps are the first of the loop's.
 static void multiply_stack(Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k, intptr_t n,
                            LOOP_PARAMETERS) {
-  const int type = loop->types[0] == NPY_INT ? NPY_LONG : loop->types[0];
+  const int type = loop->types[0];
   if (!m || !k || !n) return run_original(LOOP_ARGUMENTS);
-  bool is_ours = type == NPY_FLOAT || type == NPY_DOUBLE || (m >= 8 && k >= 8 && n >= 8);
+  bool is_ours = type <= NPY_DOUBLE || (type != NPY_HALF && m >= 8 && k >= 8 && n >= 8);
   if (!is_ours) run_original(LOOP_ARGUMENTS);
   for (intptr_t i = 0; i < *sizes;
        i++, a.data += steps[0], b.data += steps[1], c.data += steps[2]) {
@@ -86,9 +86,9 @@ static void multiply_stack(Matrix a, Matrix b, Matrix c, intptr_t m, intptr_t k,
       multiply_reals(NPY_FLOAT, a, b, c, m, k, n);
     else if (type == NPY_DOUBLE)
       multiply_reals(NPY_DOUBLE, a, b, c, m, k, n);
-    else if (type == NPY_LONG) {
-      if (is_ours) gemm(NPY_LONG, SET, a, b, c, m, k, n);
-    } else {
+    else if (type < NPY_FLOAT)
+      multiply_integers(size_of(type), a, b, c, m, k, n);
+    else {
       if (is_ours) multiply_complex(type, a, b, c, m, k, n);
       check(type, a, b, c, m, k, n);
     }

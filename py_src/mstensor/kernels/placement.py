@@ -53,7 +53,8 @@ _FAULTING = (
 )
 _POLES = {name: pole for pole, names in enumerate(_FAULTING) for name in names.split()}
 # Their one kernel serves these dtypes. The two that conjugate leave complex numbers to NumPy.
-_PRODUCTS = {"matmul": "ilefdFD", "matvec": "ilefdFD", "vecmat": "ilefd", "vecdot": "ilefd"}
+_PRODUCTS = dict.fromkeys(["matmul", "matvec"], "iIlLqQefdFD")
+_PRODUCTS |= dict.fromkeys(["vecmat", "vecdot"], "iIlLqQefd")
 _COMPARISONS = "equal not_equal less less_equal greater greater_equal"
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..dtypes import Array
 from .native import einsumfunc, multiarray
 
-_MULTIPLIED = "fdFDil"
+_MULTIPLIED = "fdFDiIlLqQ"
 # Planning an einsum costs as much as this many of its multiplications.
 _PLANNING = 400_000
 # A view has at most 2**31 elements, so a long signal goes in pieces of this many samples.

@@ -137,7 +137,7 @@ def selections(rng):
 
 def products(rng):
     lengths = [1, 2, 3, 5, 8, 17, 64, 70, 261]
-    for letter, _ in product("fdFDlq", range(40)):
+    for letter, _ in product("fdFDiqQe", range(30)):
         m, k, n = rng.choice(lengths, 3)
         label = f"{letter} {m}x{k}x{n}"
         a, b = whole_numbers(rng, letter, (m, k)), whole_numbers(rng, letter, (k, n))
@@ -149,6 +149,10 @@ def products(rng):
         stack = whole_numbers(rng, letter, (3, k, min(n, 17)))
         yield f"stack {label}", (a @ stack, np.dot(a, stack), np.einsum("ij,...jk", a, stack))
         yield f"refused {label}", _tried(np.dot, a, b, np.empty((m, n), "e"))
+    for bits in 20, 23, 24, 25, 40, 62:
+        # Around where float64 stops being exact, and where int64 wraps.
+        a, b = rng.integers(2 ** (bits - 1), 2**bits, (2, 40, 40))
+        yield f"{bits} bits", (a @ b, -a @ b.T, a @ b[0], a.astype("i") @ b[:, :5].astype("i"))
     rows = whole_numbers(rng, "d", (3, 40, 40))
     for spec in "nk,ni,nj->kij", "ia,ja,ka->ijk", "ij,jk,kl->", "ij,jk,kl":
         yield f"three operands {spec}", np.einsum(spec, *rows)
