@@ -44,12 +44,15 @@ class _Finder:
         name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package = name.partition(".")[0]
-        if package in ("numpy", "mstensor") or package in sys.stdlib_module_names:
+        if package == "mstensor" or package in sys.stdlib_module_names:
             return None
         spec = PathFinder.find_spec(name, path, target)
         if spec is None:
             return None
-        if isinstance(spec.loader, ExtensionFileLoader):
+        if package == "numpy":
+            if isinstance(spec.loader, ExtensionFileLoader):
+                spec.loader = _LoaderWithRoom(name, spec.loader.path)
+        elif isinstance(spec.loader, ExtensionFileLoader):
             spec.loader = _Loader(name, spec.loader.path)
             _add(package)
         elif path is None and any(map(_has_extensions, spec.submodule_search_locations or ())):
@@ -57,7 +60,14 @@ class _Finder:
         return spec
 
 
-class _Loader(ExtensionFileLoader):
+class _LoaderWithRoom(ExtensionFileLoader):
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        # In a full heap, dlopen writes over Python's memory. This raises MemoryError before it can.
+        np.empty(2 * Path(self.path).stat().st_size + 2**20, np.uint8)
+        return super().create_module(spec)
+
+
+class _Loader(_LoaderWithRoom):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
         # Each version of Cython keeps the types of its functions in a module.

@@ -34,6 +34,7 @@ def outcomes():
         lambda: a.dot(a.T),
         lambda: np.einsum("ij,jk", a, a),
         lambda: np.linalg.solve(wide, wide[0]),
+        lambda: np.fft.fft(wide[0]),
         lambda: np.matmul(a, a.T, out=out)[0],
         lambda: values.sort() or values[1:],
     ):
@@ -48,4 +49,4 @@ def outcomes():
 
 def test_a_full_heap_is_a_memory_error(spare_tab):
     script = "return (await (await load()).module(source)).outcomes()"
-    assert spare_tab(script, source=PRODUCTS_IN_A_FULL_HEAP) == [*4 * ["MemoryError"], 300, 1, 300]
+    assert spare_tab(script, source=PRODUCTS_IN_A_FULL_HEAP) == [*5 * ["MemoryError"], 300, 1, 300]
