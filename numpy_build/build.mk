@@ -25,7 +25,7 @@ build/published/.fetched: $(STAMPS)/published | .venv/.build
 	touch $@
 
 lint-numpy: .venv/.dev
-	.venv/bin/clang-format --dry-run -Werror $(shell find numpy_build/src -name '*.[ch]')
+	.venv/bin/clang-format --dry-run -Werror $(shell find numpy_build/src -name '*.[ch]' -o -name '*.cpp')
 
 numpy-tests: build .venv/.dev
 	$(PYTHON) -m tests.numpy_suite $(ONLY)

@@ -9,6 +9,16 @@ from numpy_programs import PROGRAMS
 rng = np.random.default_rng(0)
 SIZE = 250_000
 ARRAYS = {
+    "M": lambda: rng.standard_normal((300, 300)),
+    "Z": lambda: rng.standard_normal((200, 400)).view("D"),
+    "Definite": lambda: np.cov(rng.standard_normal((300, 600))),
+    "Tall": lambda: rng.standard_normal((1000, 100)),
+    "Banded": lambda: 3 * np.eye(300) + np.eye(300, k=1) + np.eye(300, k=-1),
+    "Threes": lambda: rng.standard_normal((1000, 3, 3)),
+    "Counts": lambda: rng.integers(0, 100, (200, 200)),
+    "wave": lambda: rng.standard_normal(2**16),
+    "Frames": lambda: rng.standard_normal((200, 400), "f"),
+    "Picture": lambda: rng.random((512, 512)),
     "A": lambda: rng.random((500, 500), "f"),
     "B": lambda: rng.random((500, 500), "f"),
     "Odd": lambda: rng.random((499, 1006), "f")[:, ::2],

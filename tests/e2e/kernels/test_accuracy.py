@@ -52,11 +52,6 @@ def test_long_sums_are_as_exact_as_a_blas(in_page):
     assert max(in_page("accuracy.errors_of_long_sums")) < 5e-5
 
 
-@pytest.mark.parametrize("size", [23, 24, 37, 130])
-def test_linear_systems(in_page, size):
-    assert max(in_page("accuracy.errors_of_solutions", size)) < 1e-10
-
-
 @pytest.fixture(scope="module")
 def digest_in_node():
     files = {

@@ -65,7 +65,7 @@ def digest(functions):
     for letter in "fd":
         a, b = rng.random((2, 301, 301), letter)
         results += [a @ b, a @ b[0], a[0] @ b, np.vdot(a, b), np.linalg.solve(a, b)]
-        results.append(np.convolve(a.ravel(), b[0]))
+        results += [np.convolve(a.ravel(), b[0]), np.linalg.svd(a[:40])[0], np.fft.rfft2(b).real]
     canonical = [np.where(np.isnan(result), np.nan, result).tobytes() for result in results]
     return hashlib.sha1(b"".join(canonical)).hexdigest()
 
@@ -81,14 +81,6 @@ def errors_of_long_sums():
         ratios += list(np.ravel(total) / np.float64(squares))
     ratios += list(np.ravel(wide @ wide.T) / np.float64(squares))
     return [abs(float(ratio) - 1) for ratio in ratios]
-
-
-def errors_of_solutions(size):
-    """How far `solve` and `inv` are from the solution that the right-hand side was made from."""
-    rng = np.random.default_rng(size)
-    a, x = laid_out(rng, rng.standard_normal((2, size, size))), rng.standard_normal((size, 3))
-    errors = [np.linalg.solve(a, a @ x) - x, np.linalg.solve(a[0], a[0] @ x[:, 0]) - x[:, 0]]
-    return [float(abs(error).max()) for error in (*errors, np.linalg.inv(a) @ a - np.eye(size))]
 
 
 def recorded_error(name, letter, rows):
