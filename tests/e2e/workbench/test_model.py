@@ -1,3 +1,4 @@
+import io
 import math
 import re
 
@@ -103,6 +104,9 @@ def test_preprocesses_an_image_as_pillow_does(workbench, own_folder, own_page):
     workbench.field("Mean, of 0 to 1").fill("0,5")
     workbench.press("Run model")
     assert "expected the mean as one number" in workbench.alert.inner_text()
+    workbench.field("Mean, of 0 to 1").fill("128")
+    workbench.press("Run model")
+    assert workbench.alert.inner_text().startswith("expected each mean from 0 to 1")
     workbench.field("Mean, of 0 to 1").fill("[0.1, 0.2, 0.3]")
     workbench.press("Run model")
     probabilities = own_page(workbench.snippet(), "[...new Float32Array(outputs[0].getData())]")
@@ -214,6 +218,26 @@ def test_all_models_read_flat_data_in_one_layout(workbench):
     workbench.press("Run model")
     expected = np.load(MODELS / "cnn_fp32.out0.npy")
     np.testing.assert_allclose(workbench.array("probs", "Run of"), expected, 1e-4, 1e-5)
+
+
+def test_a_result_of_another_shape_does_not_inherit_a_layout(workbench):
+    workbench.open(MODELS / "cnn_fp32.ms")
+    workbench.run_code("made = np.zeros(960, np.float32)")
+    workbench.tool("Model")
+    workbench.field(INPUT).select_option("tensor:made")
+    workbench.press("Run model")
+    expect(workbench.field("Layout")).to_have_value("NHWC")
+    workbench.run_code("made = np.zeros((1, 3, 16, 20), np.float32)")
+    workbench.tool("Model")
+    expect(workbench.field("Layout")).to_have_value("NCHW")
+
+
+def test_a_run_names_the_one_of_two_namesakes_that_it_took(workbench):
+    photo = io.BytesIO()
+    Image.new("RGB", (2, 2)).save(photo, "PNG")
+    workbench.open(*[file("own.png", photo.getvalue())] * 2, MODELS / "cnn_fp32.ms")
+    workbench.run_model("the image own.png (2)")
+    expect(workbench.page.get_by_role("region", name="Outputs")).to_contain_text("own.png (2).")
 
 
 def test_a_vector_is_ranked_only_if_it_holds_scores_or_the_user_asks(workbench):

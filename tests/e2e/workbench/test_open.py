@@ -137,6 +137,8 @@ def test_a_refusal_says_in_plain_words_what_the_file_is(workbench):
         (file("table.CSV", "1;2\n".encode("utf-16")), "it is text"),
         (file("big.ms", b"version https://git-lfs.github.com/spec/v1\n"), "a Git LFS pointer"),
         (file("pytorch_model.bin", checkpoint.getvalue()), "a checkpoint"),
+        (file("notes.md", "déjà vu".encode("cp1252")), "it is text"),
+        (file("dump.zip", checkpoint.getvalue().replace(b".pkl", b".bin")), "an archive"),
         (npy("words.npy", np.array(["abc"])), "it holds text,"),
         (npy("days.npy", np.zeros(1, "M8[D]")), "it holds dates,"),
         (npy("waves.npy", VALUES * 1j), "it holds complex numbers,"),
@@ -184,13 +186,17 @@ def test_any_byte_but_zero_is_true(workbench):
 def test_a_dropped_folder_opens_its_files(workbench, tmp_path):
     for folder in ("run/more", "empty"):
         (tmp_path / folder).mkdir(parents=True)
-    for name in ("run/a.npy", "run/more/b.npy", "run/.hidden.npy"):
+    for name in ("run/b.npy", "run/more/b.npy", "run/.hidden.npy"):
         np.save(tmp_path / name, VALUES)
+    Image.new("RGB", (2, 2)).save(tmp_path / "run/a.png")
     workbench.drop_from_disk(tmp_path / "run", tmp_path / "empty")
     expect(workbench.title).to_have_text("b")
     expect(workbench.alert).to_contain_text("Could not open empty: the folder is empty")
     workbench.settle()
-    assert [name for name in workbench.names("group") if ".npy" in name] == ["b.npy", "a.npy"]
+    assert workbench.names("group")[:3] == ["run/more/b.npy", "run/b.npy", "run/a.png"]
+    assert workbench.names()[:3] == ["b", "b", "a"]
+    workbench.tool("Save")
+    assert 'fetch("run/more/b.npy")' in workbench.snippet()
 
 
 def test_says_what_a_reader_left_out(workbench):

@@ -14,7 +14,12 @@ _KINDS = [
         rb"\x08[\x03-\x1f](\x12[\x02-\x40][A-Za-z][\w.-]|\x3a[\x80-\xff]{0,4}[\0-\x7f]\x0a)",
     ),
     (f"a TensorFlow Lite model. {_TO_CONVERT}", ".tflite", rb"....TFL3"),
-    (f"another framework's model. {_TO_CONVERT}", ".mindir .pb .caffemodel", None),
+    (f"another framework's model. {_TO_CONVERT}", ".mindir .caffemodel", None),
+    (
+        "a TensorFlow model or an ONNX tensor. Convert a model to .ms, or a tensor to .npy.",
+        ".pb",
+        None,
+    ),
     (
         f"a checkpoint or a pickle. {_TO_EXPORT}",
         ".pt .pth .ckpt .pkl .pickle",
@@ -22,8 +27,9 @@ _KINDS = [
     ),
     (f"an HDF5 file. {_TO_EXPORT}", ".h5 .hdf5", rb"\x89HDF\r\n"),
     (f"a GGUF file. {_TO_EXPORT}", ".gguf", rb"GGUF.\0\0\0"),
-    ("a compressed archive. Unpack it first.", ".gz .tgz .bz2 .xz .7z .tar", rb"\x1f\x8b\x08"),
+    ("an archive. Unpack it first.", ".zip .gz .tgz .bz2 .xz .7z .rar .tar", rb"\x1f\x8b\x08"),
     ("a PDF document.", ".pdf", rb"%PDF-"),
+    ("an office document.", ".docx .xlsx .pptx .ods .odt", None),
     ("sound or video.", ".wav .mp3 .flac .ogg .mp4 .mov .webm", rb"RIFF....WAVE"),
     (
         "a Git LFS pointer, not the file itself. Fetch that with git lfs pull.",
@@ -36,7 +42,8 @@ _TEXT = (
     "text. Class names go in the Model tool, after a run. "
     "To read numbers, paste them into the Python editor."
 )
-_TEXT_EXTENSIONS = (".txt", ".csv", ".tsv", ".json")
+# Only UTF-8 is known by its content.
+_TEXT_EXTENSIONS = ".txt .csv .tsv .json .md .log .names .labels .yaml .yml .xml .cfg .ini .py"
 _HEAD_BYTES = 2**16
 
 
@@ -46,7 +53,7 @@ def other_kind(data: bytearray, filename: str) -> str | None:
     for words, extensions, start in _KINDS:
         if extension in extensions.split() or (start and re.match(start, head, re.DOTALL)):
             return words
-    return _TEXT if extension in _TEXT_EXTENSIONS or _is_text(head) else None
+    return _TEXT if extension in _TEXT_EXTENSIONS.split() or _is_text(head) else None
 
 
 def _is_text(head: bytearray) -> bool:

@@ -23,4 +23,5 @@ def in_plain_words(message: str) -> str:
             message,
         )
     found = rf"got (?:[\w ]+ starts with |only )?(?:{_BYTES})"
-    return re.sub(found, "but found something else", message).removeprefix("unnamed tensor: ")
+    message = re.sub(found, "but found something else", message)
+    return message.replace(" (pickles are never loaded)", "").removeprefix("unnamed tensor: ")

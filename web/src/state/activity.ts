@@ -55,7 +55,7 @@ export function messageOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   // The package names its own function and, after a failed download, advises whoever serves it.
   return message
-    .replace(/^fromImage: /, "")
+    .replace(/^(fromImage|image): /, "")
     .replace(/Serve the files of the package.*/s, CHECK_CONNECTION);
 }
 

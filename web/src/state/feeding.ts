@@ -44,7 +44,7 @@ async function fed(model: ModelGroup, position: number, feed: Feed): Promise<Fed
       const options = await py.image_options(id, position, width, height, feed.choices);
       const input = await py.given_input(id, position, await runtime.fromImage(image, options));
       return isFile
-        ? { ...input, title: feed.source.filename, given: imageScript(feed.source, options) }
+        ? { ...input, title: feed.title, given: imageScript(feed.source, options) }
         : { ...input, title: "a drawing", given: drawingScript(feed.url, options) };
     }
   }

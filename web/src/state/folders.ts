@@ -2,14 +2,15 @@
 
 const MAX_FILES = 100;
 
-/** In the order of their names, from the folders within too. Hidden files are left out. */
+/** Named by their paths, since folders of results hold namesakes. Hidden files are left out. */
 export async function filesIn(folder: FileSystemDirectoryEntry): Promise<File[]> {
   const files: File[] = [];
   for await (const entry of walk(folder)) {
     if (files.length === MAX_FILES) {
       throw new Error(`the folder has more than ${MAX_FILES} files; drop those that you need`);
     }
-    files.push(await new Promise<File>((resolve, reject) => entry.file(resolve, reject)));
+    const file = await new Promise<File>((resolve, reject) => entry.file(resolve, reject));
+    files.push(new File([file], entry.fullPath.slice(1), { type: file.type }));
   }
   if (!files.length) throw new Error("the folder is empty");
   return files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));

@@ -77,8 +77,8 @@ function feedOf(port: Port): Feed | undefined {
   const { origin, choices, drawing } = port;
   if (origin === "zeros" || origin === "random") return { from: origin };
   if (origin === "drawing") return { from: origin, url: drawing ?? blankDrawing(), choices };
-  const source = images().find((group) => imageOrigin(group) === origin)?.source;
-  if (source) return { from: "image", source, choices };
+  const image = images().find((group) => imageOrigin(group) === origin);
+  if (image?.source) return { from: "image", title: image.title, source: image.source, choices };
   const item = tensorFrom(origin);
   return item && { from: "tensor", item, layout: layoutOf(item, port.input) };
 }

@@ -9,7 +9,8 @@ type Shaped = Row & { layout?: Layout | null };
 
 // A layout belongs to the data, so every model reads a tensor in the same one.
 const known = signal<Record<string, Layout>>({});
-const placeOf = ({ groupId, key }: Item) => `${groupId} ${key}`;
+// A result takes over the layout of the one that it replaces only if it is arranged alike.
+const placeOf = ({ groupId, key, shape, format }: Item) => `${groupId} ${key} ${shape} ${format}`;
 
 export function setLayout(item: Item, layout: Layout): void {
   known.value = { ...known.value, [placeOf(item)]: layout };

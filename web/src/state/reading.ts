@@ -43,7 +43,7 @@ async function copyOf(file: File): Promise<Blob> {
 
 async function readImage(image: Blob, filename: string, head: string, report: Report) {
   const { runtime, py } = await inspector.start();
-  const name = filename.replace(/(?<=.)\.[^.]*$/, "");
+  const name = filename.replace(/.*\//s, "").replace(/(?<=.)\.[^.]*$/, "");
   const isPngOf16Bits = head.startsWith("IHDR", 12) && head.charCodeAt(24) === 16;
   const dtype = isPngOf16Bits ? "uint16" : "uint8";
   const options = { name, channels: "RGBA", dtype, format: "NHWC" } as const;

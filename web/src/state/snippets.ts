@@ -21,10 +21,10 @@ function fetches(files: Exclude<Step, string>[]): string[] {
     .map(({ variable, filename, as }) => {
       let name = filename;
       for (let copy = 2; used.has(name) || (name !== filename && taken.has(name)); copy++) {
-        name = filename.replace(/(\.[^.]*)?$/, ` (${copy})$&`);
+        name = filename.replace(/(\.[^./]*)?$/, ` (${copy})$&`);
       }
       used.add(name);
-      const url = literal(encodeURIComponent(name));
+      const url = literal(name.split("/").map(encodeURIComponent).join("/"));
       const note = name === filename ? "" : "// Opened after a namesake, so serve it as this.\n";
       return `${note}const ${variable} = await (await fetch(${url})).${as}();`;
     });

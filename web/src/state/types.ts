@@ -108,7 +108,7 @@ export type Feed =
   | { from: "zeros" }
   | { from: "random" }
   | { from: "tensor"; item: Item; layout?: Layout }
-  | { from: "image"; source: Source; choices: Preprocessing }
+  | { from: "image"; title: string; source: Source; choices: Preprocessing }
   | { from: "drawing"; url: string; choices: Preprocessing };
 
 /** Whether a file gets a quantised tensor as it is, its real values, or its integers alone. */
