@@ -10,7 +10,7 @@ import { type Job, Queue } from "./queue.js";
 import { type Request, snapshot } from "./request.js";
 
 // An aborted call rejects once Python has stopped, so that its `finally` has run; or after this.
-const GRACE_MS = 150;
+const GRACE_MS = 160;
 const NO_SETTINGS: CallSettings = {};
 
 /** Turns calls into packets and back, the same on this thread and across a worker's. */

@@ -11,7 +11,7 @@ const IN_WEBKIT =
 // Not SIGINT, which would raise in whichever call is running.
 const SIGUSR2 = 12;
 // Reading a flag takes a few milliseconds.
-const POLL_MS = 110;
+const POLL_MS = 130;
 // Python may not have been at a place where it can raise.
 const RETRY_MS = 2;
 // A call that took this long to arrive has waited behind something.
@@ -36,11 +36,12 @@ export class Interrupts {
     const setClock = signalClock(pyodide);
     let askedAt = 0;
     const get = () => {
-      const now = performance.now();
+      // A fifth of the cost of `performance.now`, though it may be set back.
+      const now = Date.now();
       this.#turns = now - askedAt > SLOW_MS ? 0 : Math.min(this.#turns + 0.5, MOST_TURNS);
       askedAt = now;
       setClock(this.#turns);
-      if (now - this.#polledAt < this.#wait) return 0;
+      if (Math.abs(now - this.#polledAt) < this.#wait) return 0;
       this.#polledAt = now;
       return SIGUSR2;
     };
@@ -56,7 +57,7 @@ export class Interrupts {
     if (isAborted || (flag && Date.now() - sentAt > LATE_MS && !isReadable(flag))) {
       controller.abort();
     }
-    if (this.#controllers.size === 0) this.#polledAt = performance.now();
+    if (this.#controllers.size === 0) this.#polledAt = Date.now();
     this.#controllers.set(id, controller);
     this.#flags.set(controller.signal, flag);
     this.#watch(true);
