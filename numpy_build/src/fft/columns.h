@@ -5,12 +5,12 @@ template <class T, class Plan>
 void transform_columns(const Plan &plan, char **args, size_t count, const npy_intp *steps,
                        bool is_forward) {
   using Complex = pocketfft::detail::cmplx<T>;
-  constexpr size_t TOGETHER = 8;
   // Lines a power of two apart would compete for one place in the cache.
   const size_t length = plan.length(), gap = length + 4;
-  pocketfft::detail::arr<Complex> lines(TOGETHER * gap);
-  for (size_t first = 0; first < count; first += TOGETHER) {
-    const size_t width = std::min(TOGETHER, count - first);
+  const size_t together = std::min(count, std::clamp<size_t>(20000 / gap, 8, 32));
+  pocketfft::detail::arr<Complex> lines(together * gap);
+  for (size_t first = 0; first < count; first += together) {
+    const size_t width = std::min(together, count - first);
     const auto each = [&](char *row, npy_intp across, npy_intp along, auto copy) {
       for (size_t i = 0; i < length; i++, row += along) {
         char *element = row + first * across;
