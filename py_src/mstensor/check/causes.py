@@ -4,7 +4,6 @@ import ast
 import builtins
 import math
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +56,7 @@ _BY_EXCEPTION = {
     r"C (ssize_t|long)\b|index-sized": POINTER_SIZE,
 }
 _BY_SOURCE = {
+    r"^hash\(": HASH,
     r"\b(c?longdouble|float128|complex256)\b": LONG_DOUBLE,
     r"\b(maxsize|c_u?long|np\.u?long|getsizeof|calcsize)\b": POINTER_SIZE,
     r"\b(platform|os\.name|sys\.version\w*|__version__)\b": PLATFORM,
@@ -69,9 +69,7 @@ _ROUNDS = (
 )
 
 
-def likely(
-    found: Finding, node: Any = None, operands: Sequence[Any] = (), rounded_at: str = ""
-) -> str:
+def likely(found: Finding, node: Any = None, operands: Any = (), rounded_at: str = "") -> str:
     """`node` computed the value from `operands`. `rounded_at` is where last bits first differed."""
     code = ast.unparse(node) if node else ""
     by_source = next((cause for key, cause in _BY_SOURCE.items() if re.search(key, code)), "")
@@ -80,14 +78,12 @@ def likely(
         return next((why for key, why in _BY_EXCEPTION.items() if re.search(key, text)), by_source)
     # Only the outermost operation can be at fault, since its parts were found equal.
     called = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
-    operation = called or type(getattr(node, "op", None)).__name__
+    rounds = re.fullmatch(_ROUNDS, called or type(getattr(node, "op", None)).__name__)
     arrays = [array for each in operands if (array := _as_array(each)).size]
     desktop, runtime = _as_array(found.desktop), _as_array(found.runtime)
     is_comparable = desktop.size > 0 and desktop.shape == runtime.shape
     if any(each.dtype.char in "gG" for each in arrays):
         return LONG_DOUBLE
-    if called == "hash":
-        return HASH
     is_unstable = called == "argsort" and not re.search("'stable'|'mergesort'|stable=True", code)
     if is_unstable and any(np.unique(each).size < each.size for each in arrays):
         return TIES
@@ -100,7 +96,6 @@ def likely(
         by_source = POINTER_SIZE if (desktop.astype(runtime.dtype) != desktop).any() else ""
     if by_source:
         return by_source
-    rounds = re.fullmatch(_ROUNDS, operation)
     kinds = {each.kind if isinstance(each, Group) else type(each).__name__ for each in operands}
     if kinds & {"set", "frozenset"} and not rounds:
         return SET_ORDER

@@ -44,11 +44,15 @@ def compare(name: str, desktop: Any, runtime: Any, tolerance: Tolerance) -> Iter
     if isinstance(desktop, Raised) != isinstance(runtime, Raised):
         yield found._replace(fault="only one side raised")
     elif _family(desktop) != _family(runtime):
-        yield found._replace(fault=_other_kinds(desktop, runtime))
+        kinds = f"{kind_of(desktop)} on the desktop, {kind_of(runtime)} in the runtime"
+        yield found._replace(fault=kinds)
     elif isinstance(desktop, Group):
         yield from _groups(found, tolerance)
     elif isinstance(desktop, Raised):
-        yield found._replace(fault="" if desktop.kind == runtime.kind else "the exceptions differ")
+        said = desktop.message, runtime.message
+        is_same = said[0] == said[1] or not desktop.is_message_compared
+        is_same = desktop.kind == runtime.kind and (is_same or _is_only_rounded(*said, tolerance))
+        yield found._replace(fault="" if is_same else "the exceptions differ")
     elif isinstance(desktop, Numbers):
         yield _arrays(found, desktop.array, runtime.array, tolerance)
     elif isinstance(desktop, np.ndarray | np.generic | float | complex):
@@ -76,10 +80,6 @@ def _family(value: Any) -> object:
     if isinstance(value, Group | Numbers | Opaque):
         return type(value), value.kind
     return np.generic if isinstance(value, np.generic) else type(value)
-
-
-def _other_kinds(desktop: Any, runtime: Any) -> str:
-    return f"{kind_of(desktop)} on the desktop, {kind_of(runtime)} in the runtime"
 
 
 def _groups(found: Finding, tolerance: Tolerance) -> Iterator[Finding]:

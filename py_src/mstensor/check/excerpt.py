@@ -17,6 +17,7 @@ from typing import Any
 from .user_code import EXCERPT, Rewrite
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef
+_FOR_PYTEST = re.compile(r"(@.*\n)*(@pytest\.|@fixture|(async )?def test)")
 
 
 class Excerpt:
@@ -87,14 +88,9 @@ def _top_level(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
             if isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
                 # Of a class of tests, only the helpers, which need no pytest.
                 node = copy.copy(node)
-                helpers = [each for each in node.body if not _is_for_pytest(each)]
+                helpers = [each for each in node.body if not _FOR_PYTEST.match(ast.unparse(each))]
                 node.decorator_list, node.body = [], [*helpers, ast.copy_location(ast.Pass(), node)]
             yield node
-
-
-def _is_for_pytest(member: ast.stmt) -> bool:
-    marks = [getattr(member, "name", ""), *map(ast.unparse, getattr(member, "decorator_list", ()))]
-    return any(mark.startswith(("test", "pytest.", "fixture")) for mark in marks)
 
 
 def _inner_code(code: CodeType) -> list[CodeType]:

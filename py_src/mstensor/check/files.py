@@ -38,12 +38,9 @@ class Backup:
                 _copy(path, _mirrored(self.folder, path))
                 self.paths.add(path)
 
-    def original(self, path: Path) -> Path:
-        return _mirrored(self.folder, path) if path in self.paths else path
-
     def restore(self) -> None:
         for path in sorted(self.paths, reverse=True):
-            _copy(self.original(path), path)
+            _copy(_mirrored(self.folder, path), path)
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -57,7 +54,8 @@ class Backup:
     def changes(self, paths: Iterable[Path], copies: Path | None = None) -> dict[str, Any]:
         """What those files, or their copies, now hold. Temporary files are left out."""
         places = {path: _mirrored(copies, path) if copies else path for path in sorted(paths)}
-        kept = (path for path in places if places[path].is_file() or self.original(path).is_file())
+        old = {each: _mirrored(self.folder, each) for each in self.paths}
+        kept = (path for path in places if places[path].is_file() or old.get(path, path).is_file())
         return {f"file {shown(path)}": _contents(places[path]) for path in kept}
 
 

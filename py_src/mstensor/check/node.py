@@ -90,8 +90,7 @@ class NodeRuntime:
         self._cleanup.close()
 
     def _ask(self, request: object, seconds: float) -> Any:
-        process = self._process
-        assert process and process.stdin and process.stdout
+        process: Any = self._process
         # If Node has ended, its output says why.
         with suppress(OSError):
             os.write(process.stdin.fileno(), f"{json.dumps(request)}\n".encode())

@@ -4,6 +4,8 @@ import asyncio
 import contextvars
 import inspect
 import io
+import linecache
+import os
 import platform
 import sys
 import time
@@ -11,14 +13,18 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
 from .user_code import UserCode
 from .values import Opaque, Raised, Text, plain, snapshot
+
+# The modules that write logs and progress bars, which hold the time and so are not compared.
+_LOGGERS = ("logging", "loguru._simple_sinks", "tqdm.utils")
 
 
 class Call(NamedTuple):
@@ -47,7 +53,11 @@ def raised(error: BaseException, code: UserCode) -> Raised:
             module, line = frame.f_globals["__name__"], number
     # NumPy raises private subclasses of the usual exceptions.
     kind = next(cls.__name__ for cls in type(error).__mro__ if not cls.__name__.startswith("_"))
-    return Raised(kind, str(error), module, line)
+    # Python's and libraries' own wording changes with their versions.
+    is_users = code.owns_frame(frame) and "raise " in linecache.getline(
+        frame.f_code.co_filename, line
+    )
+    return Raised(kind, str(error), module, line, is_users or isinstance(error, LookupError))
 
 
 def run_blocking(call: Call, code: UserCode) -> Outcome:
@@ -89,29 +99,39 @@ def _keep(result: Any, outcome: Outcome) -> None:
     outcome.parts["result"] = plain(result, "result")
 
 
-class _Printed(io.TextIOWrapper):
-    """Shows and keeps what is printed. Logs are only shown, since they tend to hold the time."""
+@contextmanager
+def _printing(name: str, descriptor: int, outcome: Outcome) -> Iterator[None]:
+    """Keeps what goes to that stream, also through a default such as `file=sys.stdout`."""
+    shown, kept, write_bytes = getattr(sys, name), io.BytesIO(), os.write
+    show, stream = shown.write, io.TextIOWrapper(kept, "utf-8")
 
-    def __init__(self, shown: TextIO) -> None:
-        self.kept, self._shown = io.BytesIO(), shown
-        super().__init__(self.kept, "utf-8", "backslashreplace", "", write_through=True)
+    def write(text: str) -> Any:
+        if sys._getframe(1).f_globals.get("__name__") not in _LOGGERS:
+            kept.write(text.encode(errors="backslashreplace"))
+        return show(text)
 
-    def write(self, text: str) -> int:
-        if sys._getframe(1).f_globals.get("__name__") != "logging":
-            super().write(text)
-        return self._shown.write(text)
+    vars(stream)["write"] = write
+    with (
+        patch.multiple(sys, **dict.fromkeys([name, f"__{name}__"], stream)),  # type: ignore[call-overload]
+        patch.object(shown, "write", write),
+        patch("os.write", lambda to, b: kept.write(b) if to == descriptor else write_bytes(to, b)),
+    ):
+        yield
+    if printed := kept.getvalue():
+        outcome.parts[f"printed to {name}"] = Text(printed.decode(errors="backslashreplace"))
 
 
 @contextmanager
 def _watching(call: Call, code: UserCode) -> Iterator[Outcome]:
-    outcome, out, err = Outcome(), _Printed(sys.stdout), _Printed(sys.stderr)
+    outcome = Outcome()
     # Writes to a file that is open already cannot be seen, but they move its position.
-    names = getattr(call.function, "__globals__", {})
-    files = {name: each for name, each in names.items() if isinstance(each, io.IOBase)}
-    writable = {name: file for name, file in files.items() if not file.closed and file.writable()}
-    positions = {name: file.tell() for name, file in writable.items() if file.seekable()}
-    with warnings.catch_warnings(record=True) as caught, redirect_stdout(out), redirect_stderr(err):
-        warnings.simplefilter("default")
+    scopes = [vars(sys.modules[name]) for name in code.files if name in sys.modules]
+    scopes.append(getattr(call.function, "__globals__", {}))
+    files = {key: x for each in scopes for key, x in each.items() if issubclass(type(x), io.IOBase)}
+    files = {key: x for key, x in files.items() if not (x.closed or x in (sys.stdout, sys.stderr))}
+    positions = {key: x.tell() for key, x in files.items() if x.writable() and x.seekable()}
+    out, err = _printing("stdout", 1, outcome), _printing("stderr", 2, outcome)
+    with warnings.catch_warnings(record=True, action="default") as caught, out, err, chdir("."):
         start = time.perf_counter()
         try:
             yield outcome
@@ -128,6 +148,3 @@ def _watching(call: Call, code: UserCode) -> Iterator[Outcome]:
     for name, position in positions.items():
         if files[name].closed or files[name].tell() != position:
             outcome.parts[name] = Opaque("file that was opened before the call")
-    for name, stream in (("printed", out), ("printed to stderr", err)):
-        if printed := stream.kept.getvalue():
-            outcome.parts[name] = Text(printed.decode(errors="backslashreplace"))

@@ -28,10 +28,8 @@ def pinned(requirements: Sequence[str]) -> list[str]:
             if not re.search(r";.*(extra|platform|os_name|<)", need):
                 yield from visit(_name(need))
         asked = given.get(name, name)
-        if re.search(r"\.whl|@|==", asked):
-            yield asked
-        else:
-            yield f"{asked}{',' if re.search('[<>=]', asked) else ''}=={versions[name]}"
+        pin = f"{',' if re.search('[<>=]', asked) else ''}=={versions[name]}"
+        yield asked if re.search(r"\.whl|@|==", asked) else asked + pin
 
     return [each for name in given for each in visit(name)]
 

@@ -67,13 +67,10 @@ class _Packer(pickle.Pickler):
 
 def _can_be_imported(module: ModuleType) -> bool:
     """Whether it is no script, and uses none of the tools of a test."""
-    homes = (
-        each.__name__ if isinstance(each, ModuleType) else getattr(each, "__module__", "")
-        for each in vars(module).values()
-    )
-    return module.__name__.partition(".")[0] in BUILT_IN or not (
-        module.__name__ == "__main__" or any(str(home).startswith(_TEST_TOOLS) for home in homes)
-    )
+    homes = [getattr(x, "__module__", getattr(x, "__name__", "")) for x in vars(module).values()]
+    is_test = any(str(home).startswith(_TEST_TOOLS) for home in homes)
+    name = module.__name__
+    return name.partition(".")[0] in BUILT_IN or not (name == "__main__" or is_test)
 
 
 def _source(names: dict[str, Any], wanted: str) -> _Source:

@@ -17,10 +17,8 @@ from .values import Group, Numbers, Opaque, Raised
 _MAX_ROWS, _MAX_TEXT = 40, 100
 
 
-def render(
-    findings: list[Finding], first: Difference | str, notes: list[str], sides: dict[str, Outcome]
-) -> str:
-    rows = _rows(findings)
+def render(rows: list[Finding], first: Difference | str, notes: list[str], **sides: Outcome) -> str:
+    rows = _merged(rows)
     sections = [
         list(_table(rows)),
         list(_first_difference(first)) if isinstance(first, Difference) else first.splitlines(),
@@ -30,8 +28,8 @@ def render(
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
 
 
-def _rows(findings: list[Finding]) -> list[Finding]:
-    """Too many are merged: one row, the worst, stands for the same part of each item of a list."""
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """Where there are many, one row, the worst, stands for that part of each item of a list."""
     if len(findings) <= _MAX_ROWS:
         return findings
     alike = defaultdict(list)
@@ -60,7 +58,7 @@ def _table(rows: list[Finding]) -> Iterator[str]:
 
 def _first_difference(first: Difference) -> Iterator[str]:
     linecache.checkcache(first.file)
-    yield f"The values first part at {first.place}"
+    yield f"The values first differ at {first.place}"
     yield f"    {linecache.getline(first.file, first.line).strip()}"
     variable = first.findings[-1]
     for found in first.findings:

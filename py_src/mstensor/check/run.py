@@ -1,6 +1,7 @@
 """One check, from a function and its arguments to a verdict."""
 
 import copy
+import gc
 import io
 import os
 import sys
@@ -56,48 +57,50 @@ def check(call: Call, module: str, node: NodeRuntime, tolerance: Tolerance) -> t
         notes, first = list(other_versions(node.versions)), None
         try:
             if differs:
-                traced = node.run(code, packed, before, patience, is_traced=True)
-                first = _explain(code, packed, before, node.folder / "trace", traced, tolerance)
+                first = _explain(code, packed, before, node, patience, tolerance)
         except Exception as error:  # The difference stands.
             notes.append(f"running the code again, to find the line, failed: {error}")
 
-    title = "DIFFERENT results" if differs else "the same result"
-    report = render(findings, first or "", notes, {"desktop": desktop, "runtime": runtime})
-    if desktop.error and runtime.error:
+    report = render(findings, first or "", notes, desktop=desktop, runtime=runtime)
+    if desktop.error and not differs:
         what = f"{desktop.error.kind}: {desktop.error.message!r}"
         raise CannotCheck(f"{name} raises on both sides, so it has no result: {what}\n\n{report}")
     if not differs and (unseen := [each for each in findings if isinstance(each.desktop, Opaque)]):
         what = f"{unseen[0].name}, a {unseen[0].desktop.kind}"
         raise CannotCheck(f"cannot compare {what}; return the values in it\n\n{report}")
+    title = "DIFFERENT results" if differs else "the same result"
     return not differs, f"{name}: {title} on the desktop and in the runtime\n\n{report}"
 
 
 def _explain(
-    code: UserCode, call: bytes, before: Backup, trace: Path, runtime: Outcome, tolerance: Tolerance
+    code: UserCode, call: bytes, before: Backup, node: NodeRuntime, wait: float, limits: Tolerance
 ) -> Difference | str:
-    """Runs twice more on the desktop, with probes. Text says why no line was found."""
+    """Runs with probes, in the runtime and twice on the desktop. Text says why no line is found."""
     after, own_trace = Backup(before.folder.with_name("after")), before.folder.with_name("trace")
-    after.add(before.paths)
+    after.add(before.paths | node.written)
+    runtime = node.run(code, call, before, wait, is_traced=True)
 
     def run_again(tracer: Tracer, path: Path) -> Outcome:
         """From the files that the first run found, and leaving those that it left."""
         try:
             before.restore()
-            with redirect_stdout(io.StringIO()) as unseen, redirect_stderr(unseen):
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 with tracer.tracing(path) as rewrite, before.recording():
                     outcome = run_blocking(unpack(call, rewrite), code)
                 outcome.parts |= before.changes(before.paths)
                 return outcome
         finally:
+            gc.collect()  # Files that the run's modules left open must not write afterwards.
             before.restore()
             after.restore()
 
     earlier = run_again(Tracer(code), own_trace)
-    comparer = TraceComparer(code, replay(trace, runtime), replay(own_trace, earlier), tolerance)
+    traces = replay(node.folder / "trace", runtime), replay(own_trace, earlier)
+    comparer = TraceComparer(code, *traces, limits)
     desktop = run_again(comparer, Path(os.devnull))
 
     def differs(other: Outcome) -> bool:
-        return any(found.fault for found in compare_outcomes(desktop, other, tolerance))
+        return any(found.fault for found in compare_outcomes(desktop, other, limits))
 
     is_random = comparer.random and differs(earlier)
     if first := comparer.random if is_random else comparer.finish(desktop.error):

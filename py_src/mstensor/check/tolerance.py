@@ -27,8 +27,9 @@ class Tolerance:
         desktop = desktop.astype(np.result_type(desktop, np.float64))
         errors, sizes = np.abs(desktop - runtime), np.abs(desktop)
         unequal = np.concatenate([desktop[errors > 0], runtime[errors > 0]])
-        # Float32's values stay as rough as they were in `float(x)`.
-        if np.array_equal(unequal, unequal.astype("c8")):
+        # Float32's values stay as rough in `float(x)`. Unlike 20000.5, they use all 24 bits.
+        last_bits = np.append(unequal, desktop).astype("c8").view("u4") % 16
+        if np.array_equal(unequal, unequal.astype("c8")) and last_bits.any():
             precision = min(precision, 4)
         rtol = _RTOL[precision] if self.rtol is None else self.rtol
         # Rounding does not turn a whole number into another, where there is room for fractions.
@@ -43,13 +44,11 @@ class Tolerance:
         possible = _NEAR_ZERO[precision] * sizes.max()
         # But that error has no direction. For a few float64s, one direction may be chance.
         is_most = 2 * over.sum() > max(over.size, 16)
-        if _is_one_way(desktop[over], runtime[over]) and (is_most or precision < 8):
-            seen, possible = 0 if is_most else seen, 0
+        desktop, runtime = desktop[over], runtime[over]
+        keeps_sign = (runtime * np.sign(desktop).conj()).real > 0
+        growth = np.mean(np.sign(abs(runtime) - abs(desktop)) * keeps_sign)
+        if is_most and max(abs(growth), abs(np.sign(runtime - desktop).mean())) > 0.9:
+            return over
+        if precision < 8 and abs(growth) == 1:
+            possible = 0
         return np.asarray(over & (errors > min(max(seen, possible), rtol * sizes.max())))
-
-
-def _is_one_way(desktop: np.ndarray, runtime: np.ndarray) -> bool:
-    """Whether all keep their signs, and are all too large or all too small."""
-    larger = np.abs(runtime) > np.abs(desktop)
-    keep_signs = (np.sign(desktop) * np.sign(runtime).conj()).real > 0
-    return bool(keep_signs.all() and (larger.all() or not larger.any()))

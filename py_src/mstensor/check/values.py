@@ -53,6 +53,7 @@ class Raised(NamedTuple):
     message: str
     module: str
     line: int
+    is_message_compared: bool
 
 
 def plain(value: Any, role: Role, parents: tuple[int, ...] = ()) -> Any:

@@ -42,7 +42,7 @@ X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="other processor
 def test_the_cause(code, cause, project, difference):
     project({"why.py": f"{START}    return {code}"})
     report = difference(importlib.import_module("why").f)
-    assert "first part at why.py:6\n" in report
+    assert "first differ at why.py:6\n" in report
     assert cause in report if cause else "Likely cause" not in report
 
 

@@ -31,7 +31,7 @@ PIPELINE = """
 """
 # Each case of a test gives the two sides' results as Python source.
 EITHER = """
-    import collections, dataclasses, fractions, logging, re, sys
+    import collections, dataclasses, fractions, logging, os, re, sys
     from collections import OrderedDict as Ordered
     from pathlib import Path
     import numpy as np
@@ -94,10 +94,10 @@ def test_as_a_user_runs_it(project, tmp_path):
     done = subprocess.run(command, cwd=tmp_path / "src", env=env, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.count("working") == 1
-    assert re.search(r"printed +text +same", done.stdout)
+    assert re.search(r"printed to stdout +text +same", done.stdout)
     assert re.search(r"result\['mean'\] .* largest error 4.29e\+04  DIFFERS", done.stdout)
     assert (
-        "The values first part at pipeline.py:8\n"
+        "The values first differ at pipeline.py:8\n"
         "    added = values.sum(dtype=C.c_long)\n"
         "  added\n"
         "    desktop: 4999950000 (int64)\n"
@@ -133,7 +133,7 @@ def test_a_package_with_a_data_file(target, project, check):
     )
     status, text = check(target)
     assert status == 1
-    assert "first part at kit/steps.py:4\n" in text
+    assert "first differ at kit/steps.py:4\n" in text
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_a_package_with_a_data_file(target, project, check):
             "(fail(OSError()) if x else 1 for x in (0, 1))",
             "(fail(OSError()) if x else 2 for x in (0, 1))",
             [],
-            2,
+            1,
             "1 of 1",
         ),
         (
@@ -209,7 +209,15 @@ def test_a_package_with_a_data_file(target, project, check):
         ("'\\x1b[2J'", "fail(ValueError('\\x1b'))", [], 1, "only one side raised"),
         ("fail(KeyError('a'))", "fail(KeyError('a'))", [], 2, "raises on both sides"),
         ("typo", "typo", [], 2, "NameError"),
-        ("fail(KeyError('a'))", "fail(OSError('a'))", [], 2, "exceptions differ"),
+        ("fail(KeyError('a'))", "fail(OSError('a'))", [], 1, "exceptions differ"),
+        ("fail(ValueError('got 1'))", "fail(ValueError('got 2'))", [], 1, "exceptions differ"),
+        ("fail(ValueError(0.1 + 0.2))", "fail(ValueError(0.3))", [], 2, "both sides"),
+        ("{}[1]", "{}[2]", [], 1, "exceptions differ"),
+        ("open('absent')", "open('absent')", [], 2, "both sides"),
+        ("print(1) or typo", "print(2) or typo", [], 1, "line 1 differs"),
+        ("print(1) or typo", "print(1) or typo", [], 2, "both sides"),
+        ("print(1, file=sys.__stdout__)", "print(2, file=sys.__stdout__)", [], 1, "printed"),
+        ("os.write(1, b'1')", "os.write(1, b'2')", [], 1, "printed"),
         ("sys.exit(0)", "0", [], 1, "raises SystemExit"),
         ("lambda: 1", "lambda: 2", [], 2, "cannot compare result, a function"),
         ("__import__('hypothesis') and 1", "__import__('hypothesis')", [], 2, "--package"),
@@ -265,12 +273,12 @@ def test_the_first_line_that_differs(body, line, name, project, check):
     project({"flow.py": start + "".join(f"    {each}\n" for each in lines)})
     status, text = check("flow.py:f")
     assert status == 1
-    assert f"first part at flow.py:{line + 6}\n" in text
+    assert f"first differ at flow.py:{line + 6}\n" in text
     assert f"\n  {name}\n    desktop: " in text
     assert causes.POINTER_SIZE in text
 
 
-def test_values_are_shown_as_they_were_when_they_parted(project, check):
+def test_values_are_shown_as_they_were_when_they_first_differed(project, check):
     source = """
         import ctypes as C, numpy as np
         WIDTH = np.dtype(C.c_long).itemsize
@@ -282,7 +290,7 @@ def test_values_are_shown_as_they_were_when_they_parted(project, check):
     """
     project({"sums.py": source})
     text = check("sums.py:f")[1]
-    assert "first part at sums.py:6\n" in text
+    assert "first differ at sums.py:6\n" in text
     assert "  total\n    desktop: [3000000000]" in text
     assert "WIDTH differs at sums.py:2, but" in text
 

@@ -103,6 +103,10 @@ def with_rest(small):
         (np.float32([0.015, 5e4]), np.float32([-0.229, 5e4])),
         (np.float32([0.015, *[5e7] * 50]), np.float32([0.229, *[5e7] * 50])),
         (np.float32([1e-3, 1, 1e9]), np.float32([2e-3, 1, 1e9])),
+        (with_rest(4e-7), with_rest(0)),
+        (with_rest(4e-7), with_rest(-4e-7)),
+        (with_rest(4e-7), np.float32([*with_rest(8e-7)[:-1], 3e-7])),
+        (20000.5, 20001.5),
         (1700004000.0, 1700008000.0),
         (1700004000.0, 1700004001.0),
         ([0.25, 1700004000.5], [0.25, 1700004100.5]),
@@ -122,6 +126,7 @@ def test_wrong_values_fail_at_any_size(desktop, runtime, difference):
     [
         (np.float32([1, 0]), np.float32([1.00001, 1e-7])),
         ([1.0, 1e-17], [1.0, 3e-17]),
+        (np.float32([0.7, 2**-24]).tolist(), np.float32([0.7, 0]).tolist()),
         (np.float32([1e6, -0.2]), np.float32([1e6, 0.3])),
         (np.array([np.nan, 1e300]), np.array([np.nan, 1e300 * (1 + 1e-15)])),
     ],

@@ -1,5 +1,6 @@
 """The files that a function writes are compared, and only the desktop's reach the disk."""
 
+import gc
 import importlib
 from pathlib import Path
 
@@ -87,7 +88,7 @@ def test_saved_values_are_compared_with_the_tolerance(body, saving, difference):
     ],
 )
 def test_the_disk_is_as_after_one_run_on_the_desktop(body, left, saving, difference):
-    assert "first part at saving.py:7\n" in difference(saving(body), 1)
+    assert "first differ at saving.py:7\n" in difference(saving(body), 1)
     assert on_disk() == {name: text for name, text in (FILES | left).items() if text}
 
 
@@ -114,3 +115,36 @@ def test_a_file_that_was_open_already_is_named(project):
         with pytest.raises(CannotCheck, match="cannot compare LOG, a file"):
             assert_same(logs.f, "once")
     assert Path("log").read_text() == "once"
+
+
+def test_the_search_for_a_line_leaves_no_writes_in_an_open_file(project, difference):
+    user = "import logs, sys\ndef f():\n    logs.LOG.write('once')\n    return sys.maxsize"
+    project({"logs.py": "LOG = open('log', 'a')\ndef unused(): pass", "user.py": user})
+    with importlib.import_module("logs").LOG:
+        assert "NOT COMPARED" in difference(importlib.import_module("user").f)
+    gc.collect()
+    assert Path("log").read_text() == "once"
+
+
+def test_nor_does_it_repeat_writes_that_python_does_not_see(saving, difference):
+    function = saving(
+        "if sys.platform == 'emscripten':\n"
+        "    Path('old.txt').write_text('other')\n"
+        "else:\n"
+        "    os.system('echo more>> old.txt')"
+    )
+    assert "file old.txt" in difference(function, 0)
+    assert on_disk()["old.txt"] == "old\nmore\n"
+
+
+def test_both_sides_start_in_the_same_folder(saving):
+    assert_same(saving("os.chdir('tree')\nreturn os.listdir()"), 0)
+    assert on_disk() == FILES
+
+
+def test_a_stream_that_was_bound_before_the_call(project, difference):
+    source = "import sys\ndef f(x=0, out=sys.stdout):\n    print(x or sys.maxsize, file=out)"
+    project({"says.py": source})
+    function = importlib.import_module("says").f
+    assert_same(function, 1)
+    assert "line 1 differs" in difference(function)
