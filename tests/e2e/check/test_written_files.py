@@ -117,6 +117,7 @@ def test_a_file_that_was_open_already_is_named(project):
     assert Path("log").read_text() == "once"
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_the_search_for_a_line_leaves_no_writes_in_an_open_file(project, difference):
     user = "import logs, sys\ndef f():\n    logs.LOG.write('once')\n    return sys.maxsize"
     project({"logs.py": "LOG = open('log', 'a')\ndef unused(): pass", "user.py": user})
