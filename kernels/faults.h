@@ -16,6 +16,7 @@ int specials_in(int type, const char *data, intptr_t count, intptr_t step);
 INLINE bool is_finite(int type, const char *element) {
   if (type == NPY_FLOAT) return __builtin_isfinite(*(const float *)element);
   if (type == NPY_DOUBLE) return __builtin_isfinite(*(const double *)element);
+  if (type == NPY_HALF) return (*(const uint16_t *)element & 0x7c00) != 0x7c00;
   return !specials_in(type, element, 1, 0);
 }
 

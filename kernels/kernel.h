@@ -40,6 +40,15 @@ struct Loop {
   REGISTER(name) void name(LOOP_PARAMETERS)
 #define LOOP_ARGUMENTS args, sizes, steps, loop
 
+// The loop of a cast or a sort. The one that it replaces is the method's static data.
+#define METHOD_PARAMETERS                                                                          \
+  PyArrayMethod_Context *context, char *const *args, const intptr_t *sizes, const intptr_t *steps, \
+      NpyAuxData *extra UNUSED
+#define METHOD_LOOP(name)                                                                          \
+  static PyArrayMethod_StridedLoop name;                                                           \
+  REGISTER(name) static int name(METHOD_PARAMETERS)
+#define METHOD_ARGUMENTS context, args, sizes, steps, extra
+
 // These are templates: their constant arguments leave only the code of one type.
 #define INLINE static inline __attribute__((always_inline))
 // V8 optimises a function for its next call, so long work is many calls of one of these.
@@ -49,6 +58,10 @@ struct Loop {
 
 INLINE void run_original(LOOP_PARAMETERS) {
   loop->original(args, sizes, steps, loop->original_data);
+}
+
+INLINE int run_original_method(METHOD_PARAMETERS) {
+  return ((PyArrayMethod_StridedLoop *)context->method->static_data)(METHOD_ARGUMENTS);
 }
 
 // NumPy reduces by calling a binary loop whose first input is its output, and does not move.

@@ -1,8 +1,7 @@
 // The Python module `_simd`. It decides nothing: py_src/mstensor/kernels says which kernel goes
 // where, and then switches them all in or out at once.
 #define DEFINES_API_TABLES
-#include "hooks/hook.h"
-#include "loops/casts.h"
+#include "hooks/ufuncs.h"
 #include "routines.h"
 #include "vector.h"
 
@@ -75,6 +74,21 @@ static PyObject *replace_loop(PyObject *module UNUSED, PyObject *args) {
   return PyLong_FromVoidPtr(kept);
 }
 
+// Lets the plainest calls of a ufunc go straight to the loops at the addresses in a list.
+static PyObject *add_shortcuts(PyObject *module UNUSED, PyObject *args) {
+  PyUFuncObject *ufunc;
+  PyObject *loops;
+  if (!PyArg_ParseTuple(args, "OO", &ufunc, &loops)) return NULL;
+  Shortcuts *shortcuts = calloc(1, sizeof *shortcuts);
+  if (!shortcuts) return PyErr_NoMemory();
+  shortcuts->original = ufunc->vectorcall;
+  for (intptr_t i = 0; i < PyList_GET_SIZE(loops); i++) {
+    Loop *loop = PyLong_AsVoidPtr(PyList_GET_ITEM(loops, i));
+    shortcuts->by_type[(int)loop->types[0]] = loop;
+  }
+  return add_patch(&ufunc->reserved3, shortcuts) ? add_patch(&ufunc->vectorcall, call_ufunc) : NULL;
+}
+
 static PyObject *replace_indexed_loop(PyObject *module UNUSED, PyObject *args) {
   PyArrayMethodObject *method;
   PyArrayMethod_StridedLoop *ours;
@@ -103,21 +117,46 @@ static PyObject *replace_dtype_function(PyObject *module UNUSED, PyObject *args)
   return add_patch(is_argmax ? &functions->argmax : &functions->argmin, ours);
 }
 
-static PyObject *replace_cast(PyObject *module UNUSED, PyObject *args) {
-  PyBoundArrayMethodObject *cast;
-  int from, to;
-  void *ours;
-  if (!PyArg_ParseTuple(args, "Oiik", &cast, &from, &to, &ours)) return NULL;
-  original_casts[from][to] = cast->method->strided_loop;
-  if (!add_patch(&cast->method->strided_loop, ours)) return NULL;
-  return add_patch(&cast->method->contiguous_loop, ours);
+static PyObject *replace_method_loop(PyArrayMethodObject *method, void *ours) {
+  method->static_data = method->strided_loop;
+  return add_patch(&method->strided_loop, ours) ? add_patch(&method->contiguous_loop, ours) : NULL;
 }
 
+static PyObject *replace_cast(PyObject *module UNUSED, PyObject *args) {
+  PyBoundArrayMethodObject *cast;
+  void *ours;
+  return PyArg_ParseTuple(args, "Ok", &cast, &ours) ? replace_method_loop(cast->method, ours)
+                                                    : NULL;
+}
+
+void sort_methods_of(const PyArray_Descr *dtype, PyArrayMethodObject **methods);
+
+// Takes a dtype, and the kernels for sort, argsort, partition and argpartition.
+static PyObject *replace_sorts(PyObject *module UNUSED, PyObject *args) {
+  PyArray_Descr *dtype;
+  void *ours[4];
+  if (!PyArg_ParseTuple(args, "Okkkk", &dtype, ours, ours + 1, ours + 2, ours + 3)) return NULL;
+  PyArrayMethodObject *methods[4];
+  sort_methods_of(dtype, methods);
+  for (int i = 0; i < 4; i++) {
+    if (!replace_method_loop(methods[i], ours[i])) return NULL;
+  }
+  return Py_None;
+}
+
+// The owner is a function or a method written in C, or the name of an array's way to index.
 static PyObject *add_hook(PyObject *module UNUSED, PyObject *args) {
   Hook *hook;
   PyObject *owner, *route;
   if (!PyArg_ParseTuple(args, "kOO", &hook, &owner, &route)) return NULL;
   Py_IncRef(hook->route = route);
+  if (PyUnicode_Check(owner)) {
+    PyMappingMethods *mapping = PyArray_Type.tp_as_mapping;
+    void **slot = PyUnicode_EqualToUTF8(owner, "__getitem__") ? (void **)&mapping->mp_subscript
+                                                              : (void **)&mapping->mp_ass_subscript;
+    hook->original = *slot;
+    return add_patch(slot, hook->ours);
+  }
   PyMethodDef *definition = PyCFunction_Check(owner) ? ((PyCFunctionObject *)owner)->m_ml
                                                      : ((PyMethodDescrObject *)owner)->d_method;
   hook->original = definition->ml_meth;
@@ -178,8 +217,10 @@ static PyMethodDef functions[] = {
     FUNCTION(methods_of),
     FUNCTION(replace_listed_loop),
     FUNCTION(replace_loop),
+    FUNCTION(add_shortcuts),
     FUNCTION(replace_dtype_function),
     FUNCTION(replace_cast),
+    FUNCTION(replace_sorts),
     FUNCTION(add_hook),
     FUNCTION(switch_over),
     FUNCTION(make_ufunc),

@@ -1,14 +1,8 @@
 // NumPy's functions that no loop reaches. A call large enough to repay a Python function goes to
 // one in py_src/mstensor/kernels; all others cost a few comparisons more.
-#include "hook.h"
+#include "ufuncs.h"
 
 enum { MOST_ROUTED = 12 };
-
-static double size_of_array(const PyArrayObject *array) {
-  double size = 1;
-  for (int axis = 0; axis < PyArray_NDIM(array); axis++) size *= PyArray_DIMS(array)[axis];
-  return size;
-}
 
 static intptr_t last_length(const PyArrayObject *array) {
   return array && PyArray_NDIM(array) ? PyArray_DIMS(array)[PyArray_NDIM(array) - 1] : 0;
@@ -101,45 +95,16 @@ METHOD_HOOK(hook_einsum) {
 }
 
 POSITIONAL_HOOK(hook_where) {
+  PyObject *places = count == 1 ? nonzero(args[0]) : Py_NotImplemented;
+  if (places != Py_NotImplemented) return places;
   bool is_large =
       count == 3 && as_array(args[0]) && size_of_array((PyArrayObject *)args[0]) >= 4096;
   return call(&hook_where, POSITIONAL_FUNCTION, is_large, self, args, count, NULL);
 }
 
-// Judged from a sample of neighbours in the first row.
-static bool is_mostly_in_order(const PyArrayObject *array) {
-  const int samples = 64;
-  const intptr_t step = PyArray_STRIDES(array)[PyArray_NDIM(array) - 1],
-                 gap = last_length(array) / samples;
-  int falls = 0;
-  for (int i = 0; i < samples; i++) {
-    const char *at = PyArray_BYTES(array) + i * gap * step;
-    falls +=
-        PyDataType_GetArrFuncs(PyArray_DESCR(array))->compare(at, at + step, (void *)array) > 0;
-  }
-  return falls <= 2 || falls >= samples - 2;
-}
-
-// NumPy's stable sort merges runs, which no radix sort beats when they are few.
-static bool is_long_sort(CALL_PARAMETERS) {
-  const PyArrayObject *array = as_array(self);
-  if (last_length(array) < 1000 || PyArray_TYPE(array) > NPY_DOUBLE || !size_of_array(array))
-    return false;
-  PyObject *kind = argument(1, "kind", args, count, keywords);
-  PyObject *stable = argument(3, "stable", args, count, keywords);
-  bool is_default = (!kind || kind == Py_None) && (!stable || stable == Py_None);
-  return is_default || !is_mostly_in_order(array);
-}
-
-METHOD_HOOK(hook_sort) {
-  return call(&hook_sort, BOUND, is_long_sort(CALL_ARGUMENTS), CALL_ARGUMENTS);
-}
-
-METHOD_HOOK(hook_argsort) {
-  return call(&hook_argsort, BOUND, is_long_sort(CALL_ARGUMENTS), CALL_ARGUMENTS);
-}
-
 METHOD_HOOK(hook_reduce) {
+  PyObject *result = reduce_whole(CALL_ARGUMENTS);
+  if (result != Py_NotImplemented) return result;
   const PyArrayObject *array = ARRAY_AT(0);
   const intptr_t length = last_length(array);
   bool has_many_short_rows = length >= 2 && length <= 64 && size_of_array(array) >= 1000 * length &&

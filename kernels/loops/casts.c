@@ -1,8 +1,5 @@
 // Casts between the common types. A value that does not fit is left to NumPy's loop.
-#include "casts.h"
-#include "../vector.h"
-
-PyArrayMethod_StridedLoop *original_casts[CAST_TYPES][CAST_TYPES];
+#include "longs.h"
 
 typedef uint8_t u8;
 typedef int8_t i8;
@@ -19,9 +16,7 @@ typedef double f64;
 
 static int cast_originally(PyArrayMethod_Context *context, char *from, char *to, intptr_t count,
                            const intptr_t *steps, NpyAuxData *extra) {
-  PyArray_Descr *const *types = context->descriptors;
-  return original_casts[types[0]->type_num][types[1]->type_num](context, (char *[]){from, to},
-                                                                &count, steps, extra);
+  return run_original_method(context, (char *[]){from, to}, &count, steps, extra);
 }
 
 // Four floats, as two vectors of doubles.
@@ -144,6 +139,24 @@ FROM_BOOL(i32)
 FROM_BOOL(i64)
 FROM_BOOL(f32)
 FROM_BOOL(f64)
+
+#define FROM_LONGS(To)                                                                             \
+  METHOD_LOOP(cast_i64_##To) {                                                                     \
+    typedef FOUR(To) Tos;                                                                          \
+    char *from = args[0], *to = args[1];                                                           \
+    intptr_t left = *sizes;                                                                        \
+    const bool is_ours = steps[0] == 8 && steps[1] == sizeof(To) && !context->flags;               \
+    Vector four;                                                                                   \
+    ROLLED for (; is_ours && left >= 4 && narrow_longs(&four, from);                               \
+                left -= 4, from += 32, to += sizeof(Tos)) {                                        \
+      *(Tos *)to = __builtin_convertvector(four, Tos);                                             \
+    }                                                                                              \
+    return cast_originally(context, from, to, left, steps, extra);                                 \
+  }
+
+FROM_LONGS(u8)
+FROM_LONGS(f32)
+FROM_LONGS(f64)
 
 CAST(cast_f64_f32, f64, f32, f32, x, (__builtin_elementwise_abs(x) < 0x1.ffffffp127) | (x - x != 0),
      true)

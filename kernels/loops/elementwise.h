@@ -16,10 +16,19 @@ typedef struct {
 #define APPLY(name, expression)                                                                    \
   INLINE Vector name(Vector a UNUSED, Vector b UNUSED, Vector c UNUSED) { return expression; }
 
-// Defines the loop `name` from an expression in the vectors a, b and c.
+// Whether the output is contiguous, and each input is that or a scalar.
+INLINE bool is_dense(int size, int inputs, const intptr_t *steps) {
+  bool result = steps[inputs] == size;
+  UNROLLED for (int i = 0; i < inputs; i++) result &= steps[i] == size || steps[i] == 0;
+  return result;
+}
+
+// Defines the loop `name` from an expression in the vectors a, b and c. Gathering narrow elements
+// is slower than NumPy's loop.
 #define ELEMENTWISE(name, size, inputs, expression, ...)                                           \
   APPLY(name##_of, expression)                                                                     \
   LOOP(name) {                                                                                     \
+    if (size < 4 && !is_dense(size, inputs, steps)) return run_original(LOOP_ARGUMENTS);           \
     elementwise((Operation){size, inputs, name##_of, __VA_ARGS__}, args, *sizes, steps);           \
   }
 
@@ -89,6 +98,10 @@ INLINE void load_run(int size, Vector *run, const char *from, intptr_t step) {
     UNROLLED for (int v = 0; v < 4; v++) {
       run[v] = wasm_i32x4_shuffle(load(from + v * 32), load(from + v * 32 + 16), 0, 2, 4, 6);
     }
+  } else if (size == 4 && step == 12) {
+    UNROLLED for (int v = 0; v < 4; v++) {
+      run[v] = wasm_i32x4_shuffle(load(from + v * 48), load(from + v * 48 + 24), 0, 3, 4, 7);
+    }
   } else if (size <= 8 && step == -size) {
     from += size - RUN_BYTES;
     UNROLLED for (int v = 0; v < 4; v++) {
@@ -147,20 +160,19 @@ INLINE void elementwise(Operation op, char **args, intptr_t count, const intptr_
   UNROLLED for (int i = 0; i < op.inputs; i++) in[i] += (by) * step[i];                            \
   out += (by) * out_step, count -= (by)
 
-  bool in_order = count < 8 || out_step == 0, is_dense = out_step == size;
+  bool in_order = count < 8 || out_step == 0;
   UNROLLED for (int i = 0; i < op.inputs; i++) {
     in_order = in_order || must_go_in_order(size, in[i], step[i], out, out_step, count);
-    is_dense = is_dense && (step[i] == size || step[i] == 0);
   }
   if (!in_order) {
-    if (is_dense && count * size >= RUN_BYTES) {
+    if (size < 4 || is_dense(size, op.inputs, steps)) {
       intptr_t done = in_runs(op, args, count, steps);
       ADVANCE(done);
-    } else if (size >= 4 && op.inputs <= 2) {
+    } else if (op.inputs <= 2) {
       intptr_t done = in_strided_runs(op, args, count, steps);
       ADVANCE(done);
     }
-    ROLLED while (count >= lanes && (size >= 4 || is_dense)) {
+    ROLLED while (count >= lanes) {
       UNROLLED for (int i = 0; i < 3; i++) {
         x[i] = i < op.inputs ? load_strided(size, in[i], step[i]) : x[0];
       }

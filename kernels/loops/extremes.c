@@ -27,6 +27,12 @@ INLINE Vector fold_in_any_order(int size, Apply *apply, Vector result, const cha
     // The last vector may overlap the one before, which changes no extreme.
     const char *last = data + (count - lanes) * size;
     Vector other = load(last);
+    // Comparing int64 takes several steps, so the running extremes should wait for few of them.
+    ROLLED for (; size == 8 && last - data >= 128; data += 128) {
+#define OF_PAIR(at) apply(load(data + at), load(data + at + 16), ZEROS)
+      result = apply(result, apply(OF_PAIR(0), OF_PAIR(32), ZEROS), ZEROS);
+      other = apply(other, apply(OF_PAIR(64), OF_PAIR(96), ZEROS), ZEROS);
+    }
     for (; last - data >= 32; data += 32) {
       result = apply(result, load(data), ZEROS);
       other = apply(other, load(data + 16), ZEROS);
@@ -168,16 +174,27 @@ INLINE Vector clipped(int size, Vector v, Vector low, Vector high) {
 REAL_LOOPS(f32, 4)
 REAL_LOOPS(f64, 8)
 
-#define INTEGER_EXTREME(name, place, type, size, instruction)                                      \
-  ELEMENTWISE(name##_of_two_##type, size, 2, instruction(a, b))                                    \
-  LOOP(name##_##type) {                                                                            \
-    if (!is_reduction(args, steps)) return name##_of_two_##type(LOOP_ARGUMENTS);                   \
+#define IN_ANY_ORDER(name, size, expression)                                                       \
+  ELEMENTWISE(name##_of_two, size, 2, expression)                                                  \
+  LOOP(name) {                                                                                     \
+    if (!is_reduction(args, steps)) return name##_of_two(LOOP_ARGUMENTS);                          \
     Vector first = load_in_all_lanes(size, args[0]);                                               \
-    store_first_lane(                                                                              \
-        size, args[0],                                                                             \
-        fold_in_any_order(size, name##_of_two_##type##_of, first, args[1], *sizes, steps[1]));     \
-  }                                                                                                \
-  PLACE_OF_EXTREME(place##_##type, size, false, name##_of_two_##type##_of, differs_##type)
+    store_first_lane(size, args[0],                                                                \
+                     fold_in_any_order(size, name##_of_two_of, first, args[1], *sizes, steps[1])); \
+  }
+
+// A number wins over a NaN, and 0 is larger than -0.
+#define OF_NUMBERS(size, extreme)                                                                  \
+  REAL(size, extreme, choose(is_nan(size, a), b, a), choose(is_nan(size, b), a, b))
+
+IN_ANY_ORDER(fmax_f32, 4, OF_NUMBERS(4, max))
+IN_ANY_ORDER(fmax_f64, 8, OF_NUMBERS(8, max))
+IN_ANY_ORDER(fmin_f32, 4, OF_NUMBERS(4, min))
+IN_ANY_ORDER(fmin_f64, 8, OF_NUMBERS(8, min))
+
+#define INTEGER_EXTREME(name, place, type, size, instruction)                                      \
+  IN_ANY_ORDER(name##_##type, size, instruction(a, b))                                             \
+  PLACE_OF_EXTREME(place##_##type, size, false, name##_##type##_of_two_of, differs_##type)
 
 #define INTEGER_LOOPS(type, size, larger, smaller, unequal)                                        \
   APPLY(differs_##type, unequal(a, b))                                                             \

@@ -141,19 +141,20 @@ INLINE void move_listed(int size, char *all, char *few, const uint16_t *places, 
 
 // Gives NumPy's loop the elements whose results are not finite, all in one call.
 OUTLINE void recompute(Loop *loop, char **dense, intptr_t count, const intptr_t *sizes) {
-  const int out = loop->inputs;
+  const int out = loop->inputs, type = loop->types[out];
   uint16_t places[BLOCK];
   intptr_t listed = 0;
   ROLLED for (int i = 0; i < count; i++) {
     places[listed] = i;
-    listed += sizes[out] == 4 ? !__builtin_isfinite(((float *)dense[out])[i])
-                              : !__builtin_isfinite(((double *)dense[out])[i]);
+    listed += !is_finite(type, dense[out] + i * sizes[out]);
   }
   char *few[MOST_OPERANDS];
   for (int i = 0; i <= out; i++) {
     few[i] = scratch + (MOST_OPERANDS + i) * BLOCK_BYTES;
     if (i == out) run_original(few, &listed, sizes, loop);
-    if (sizes[i] == 4)
+    if (sizes[i] == 2)
+      move_listed(2, dense[i], few[i], places, listed, i == out);
+    else if (sizes[i] == 4)
       move_listed(4, dense[i], few[i], places, listed, i == out);
     else if (sizes[i] == 8)
       move_listed(8, dense[i], few[i], places, listed, i == out);
@@ -167,7 +168,7 @@ void in_blocks(BlockFunction *compute, LOOP_PARAMETERS) {
   const int out = loop->inputs, size = size_of(loop->types[0]),
             out_size = size_of(loop->types[out]);
   const intptr_t dense_steps[] = {size, out == 1 ? out_size : size, out_size};
-  const intptr_t spare = out_size == 4 ? 3 : 1;
+  const intptr_t spare = out_size == 2 ? 7 : out_size == 4 ? 3 : 1;
   if (out == 2 && *sizes > 1 && is_carried(args, steps)) return guarded(LOOP_ARGUMENTS);
   for (intptr_t done = 0, count; done < *sizes; done += count) {
     count = MIN(BLOCK, *sizes - done);

@@ -3,14 +3,11 @@
 
 // Vectors are no help where each result waits for the last.
 #define WRAPPING(name, size, expression)                                                           \
-  APPLY(name##_of, expression)                                                                     \
-  LOOP(name) {                                                                                     \
-    if (is_carried(args, steps)) return run_original(LOOP_ARGUMENTS);                              \
-    elementwise((Operation){size, 2, name##_of}, args, *sizes, steps);                             \
-  }
+  ELEMENTWISE(name##_apart, size, 2, expression)                                                   \
+  LOOP(name) { (is_carried(args, steps) ? run_original : name##_apart)(LOOP_ARGUMENTS); }
 
 #define WRAPPING_LOOPS(type, shape, size)                                                          \
-  WRAPPING(add_##type, size, wasm_##shape##_add(a, b))                                             \
+  ELEMENTWISE(plus_##type, size, 2, wasm_##shape##_add(a, b))                                      \
   WRAPPING(subtract_##type, size, wasm_##shape##_sub(a, b))                                        \
   WRAPPING(bitwise_and_##type, size, (a) & (b))                                                    \
   WRAPPING(bitwise_or_##type, size, a | b)                                                         \
@@ -21,6 +18,35 @@ WRAPPING_LOOPS(bits16, i16x8, 2)
 WRAPPING_LOOPS(bits32, i32x4, 4)
 WRAPPING_LOOPS(bits64, i64x2, 8)
 
+// A running sum stays in a register. NumPy's loop reads each one back.
+#define SUM(type, Number, shape)                                                                   \
+  LOOP(add_##type) {                                                                               \
+    if (!is_carried(args, steps)) return plus_##type(LOOP_ARGUMENTS);                              \
+    const intptr_t step = steps[1], out_step = steps[2];                                           \
+    char *from = args[1], *to = args[2];                                                           \
+    intptr_t left = *sizes;                                                                        \
+    Number sum = *(Number *)args[0];                                                               \
+    if (!out_step && step == sizeof sum && left >= 64) {                                           \
+      Vector sums[4] = {ZEROS};                                                                    \
+      ROLLED for (; left > (intptr_t)(RUN_BYTES / sizeof sum);                                     \
+                  left -= RUN_BYTES / sizeof sum, from += RUN_BYTES) {                             \
+        UNROLLED for (int v = 0; v < 4; v++) sums[v] =                                             \
+            wasm_##shape##_add(sums[v], load(from + 16 * v));                                      \
+      }                                                                                            \
+      ROLLED for (unsigned i = 0; i < RUN_BYTES / sizeof sum; i++) sum += ((Number *)sums)[i];     \
+    }                                                                                              \
+    _Pragma("clang loop unroll_count(4) vectorize(disable)") for (; left > 0; left--,              \
+                                                                              from += step,        \
+                                                                              to += out_step) {    \
+      *(Number *)to = sum += *(Number *)from;                                                      \
+    }                                                                                              \
+  }
+
+SUM(bits8, uint8_t, i8x16)
+SUM(bits16, uint16_t, i16x8)
+SUM(bits32, uint32_t, i32x4)
+SUM(bits64, uint64_t, i64x2)
+
 // Wasm has no product of bytes, but the low byte of a wider product is one.
 INLINE Vector product_of_bytes(Vector a, Vector b) {
   Vector odd = wasm_i16x8_shl(wasm_i16x8_mul(wasm_u16x8_shr(a, 8), wasm_u16x8_shr(b, 8)), 8);
@@ -30,6 +56,7 @@ INLINE Vector product_of_bytes(Vector a, Vector b) {
 WRAPPING(multiply_bits8, 1, product_of_bytes(a, b))
 WRAPPING(multiply_bits16, 2, wasm_i16x8_mul(a, b))
 WRAPPING(multiply_bits32, 4, wasm_i32x4_mul(a, b))
+WRAPPING(multiply_bits64, 8, wasm_i64x2_mul(a, b))
 ELEMENTWISE(absolute_i16, 2, 1, wasm_i16x8_abs(a))
 
 // Any byte but 0 is true.
@@ -56,3 +83,27 @@ LOOP(logical_or_bool) {
 ELEMENTWISE(square_bits32, 4, 1, wasm_i32x4_mul(a, a))
 ELEMENTWISE(negative_bits32, 4, 1, wasm_i32x4_neg(a))
 ELEMENTWISE(absolute_i32, 4, 1, wasm_i32x4_abs(a))
+ELEMENTWISE(negative_bits64, 8, 1, wasm_i64x2_neg(a))
+ELEMENTWISE(absolute_i64, 8, 1, wasm_i64x2_abs(a))
+
+// By one small exponent, as that many products.
+INLINE void power(int size, LoopFunction multiply, LOOP_PARAMETERS) {
+  const int64_t exponent = size == 4 ? *(int32_t *)args[1] : *(int64_t *)args[1];
+  if (steps[1] || exponent < 2 || exponent > 8 || *sizes < 32 || is_carried(args, steps)) {
+    return run_original(LOOP_ARGUMENTS);
+  }
+  // Beyond where `multiply` keeps its scalars.
+  char *partial = scratch + 4 * RUN_BYTES;
+  for (intptr_t done = 0, count; done < *sizes; done += count) {
+    count = MIN(1024, *sizes - done);
+    char *base = args[0] + done * steps[0], *out = args[2] + done * steps[2];
+    ROLLED for (int factors = 2; factors <= exponent; factors++) {
+      const bool is_first = factors == 2, is_last = factors == exponent;
+      multiply((char *[]){is_first ? base : partial, base, is_last ? out : partial}, &count,
+               (intptr_t[]){is_first ? steps[0] : size, steps[0], is_last ? steps[2] : size}, loop);
+    }
+  }
+}
+
+LOOP(power_bits32) { power(4, multiply_bits32_apart, LOOP_ARGUMENTS); }
+LOOP(power_bits64) { power(8, multiply_bits64_apart, LOOP_ARGUMENTS); }

@@ -28,6 +28,11 @@ INLINE void add_sum(int size, Vector sum, char **args, intptr_t count, intptr_t 
   if (!is_ordinary) check_reduction(type, before, args, count, step);
 }
 
+INLINE Vector sign_of(int size, Vector x) {
+  const Vector one = kept(REAL(size, splat, 1)) | (x ^ REAL(size, abs, x));
+  return (one & REAL(size, ne, x, ZEROS)) | is_nan(size, x);
+}
+
 #define CHECKS(type) suspect_##type, faults_##type
 #define DIVISION_CHECKS(type) suspect_##type, division_faults_##type
 
@@ -49,6 +54,7 @@ INLINE void add_sum(int size, Vector sum, char **args, intptr_t count, intptr_t 
   ELEMENTWISE(sqrt_##type, size, 1, REAL(size, sqrt, a), CHECKS(type))                             \
   ELEMENTWISE(negative_##type, size, 1, REAL(size, neg, a))                                        \
   ELEMENTWISE(absolute_##type, size, 1, REAL(size, abs, a))                                        \
+  ELEMENTWISE(sign_##type, size, 1, sign_of(size, a))                                              \
   ELEMENTWISE(floor_##type, size, 1, REAL(size, floor, a))                                         \
   ELEMENTWISE(ceil_##type, size, 1, REAL(size, ceil, a))                                           \
   ELEMENTWISE(trunc_##type, size, 1, REAL(size, trunc, a))                                         \
@@ -80,6 +86,39 @@ INLINE Vector spread(int size, Vector v) {
   return REAL(size, max, REAL(size, abs, v), REAL(size, abs, swapped(size, v)));
 }
 
+// The even and the odd lanes of two vectors: the real and the imaginary parts of their numbers.
+INLINE void load_parts(int size, Vector *parts, const Vector *from) {
+  const Vector a = load(from), b = load(from + 1);
+  parts[0] = size == 4 ? wasm_i32x4_shuffle(a, b, 0, 2, 4, 6) : wasm_i64x2_shuffle(a, b, 0, 2);
+  parts[1] = size == 4 ? wasm_i32x4_shuffle(a, b, 1, 3, 5, 7) : wasm_i64x2_shuffle(a, b, 1, 3);
+}
+
+// Smith's method, in NumPy's steps.
+INLINE void complex_quotients(int size, const Vector *a, const Vector *b, Vector *out, int count) {
+  const Vector one = kept(REAL(size, splat, 1));
+  ROLLED for (int left = count * size / 8; left > 0; left -= 2, a += 2, b += 2, out += 2) {
+    Vector x[2], y[2];
+    load_parts(size, x, a), load_parts(size, y, b);
+    const Vector is_flat = REAL(size, ge, REAL(size, abs, y[0]), REAL(size, abs, y[1]));
+    const Vector larger = choose(is_flat, y[0], y[1]), smaller = larger ^ y[0] ^ y[1];
+    const Vector ratio = REAL(size, div, smaller, larger);
+    const Vector scale =
+        REAL(size, div, one, REAL(size, add, larger, REAL(size, mul, smaller, ratio)));
+    const Vector along = choose(is_flat, one, ratio), across = along ^ one ^ ratio;
+    const Vector real =
+        REAL(size, mul, scale,
+             REAL(size, add, REAL(size, mul, x[0], along), REAL(size, mul, x[1], across)));
+    const Vector imag =
+        REAL(size, mul, scale,
+             REAL(size, sub, REAL(size, mul, x[1], along), REAL(size, mul, x[0], across)));
+    store(out, size == 4 ? wasm_i32x4_shuffle(real, imag, 0, 4, 1, 5)
+                         : wasm_i64x2_shuffle(real, imag, 0, 2));
+    if (left > 1)
+      store(out + 1, size == 4 ? wasm_i32x4_shuffle(real, imag, 2, 6, 3, 7)
+                               : wasm_i64x2_shuffle(real, imag, 1, 3));
+  }
+}
+
 #define COMPLEX_LOOPS(type, part, size)                                                            \
   INLINE int product_faults_##type(Vector a, Vector b, Vector result) {                            \
     return faults_##part(spread(size, a), spread(size, b), result);                                \
@@ -90,6 +129,10 @@ INLINE Vector spread(int size, Vector v) {
               product_faults_##type)                                                               \
   ELEMENTWISE(square_##type, 2 * size, 1, complex_product(size, a, a), suspect_##part,             \
               product_faults_##type)                                                               \
+  BLOCKWISE(divide_##type) {                                                                       \
+    complex_quotients(size, a, b, out, count);                                                     \
+    return !specials_in(size == 4 ? NPY_CFLOAT : NPY_CDOUBLE, out, count, 2 * size);               \
+  }                                                                                                \
   LOOP(add_##type) { (is_reduction(args, steps) ? guarded : plus_##type)(LOOP_ARGUMENTS); }
 
 COMPLEX_LOOPS(c64, f32, 4)

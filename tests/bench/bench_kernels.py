@@ -4,6 +4,7 @@ from statistics import geometric_mean
 
 from onnx import parser
 
+from tests.bench import bench_linalg
 from tests.bench.beside_stock import Times, calls_in, in_chromium, in_turns, measure, rows_of
 from tests.bench.numpy_programs import PROGRAMS
 
@@ -64,7 +65,7 @@ def mean_times(calls):
 
 def rows():
     programs = {None: [program.__name__ for program in PROGRAMS]}
-    everyday = calls_in(EVERYDAY)
+    everyday = [*calls_in(EVERYDAY), *calls_in(bench_linalg.CALLS)]
     # All in one browser.
     measure([*calls_in(ARITHMETIC), *everyday, *calls_in(NO_SLOWER), *calls_in(programs)])
 

@@ -22,7 +22,7 @@ _ENDINGS = {
     "L": ["u32", "bits32"],
     "q": ["i64", "bits64"],
     "Q": ["u64", "bits64"],
-    "e": [],
+    "e": ["f16"],
     "f": ["f32"],
     "d": ["f64"],
     "g": [],
@@ -92,6 +92,9 @@ def _place_loops() -> None:
                 LOOPS[ufunc, letter] = simd.replace_loop(method, ufunc.nin, types, kernel, pole)
                 if kernel := _indexed_kernel_for(name, letter):
                     simd.replace_indexed_loop(method, kernel)
+        if name == "matmul" or not (ufunc.signature or ufunc.nargs > 3 or name == "ldexp"):
+            loops = [LOOPS[ufunc, letter] for letter in "?Bilqfd" if (ufunc, letter) in LOOPS]
+            simd.add_shortcuts(ufunc, loops)
 
 
 def _place_listed_loops() -> None:
@@ -115,7 +118,13 @@ def _place_casts() -> None:
     for source, target in product(_DTYPES.values(), repeat=2):
         if kernel := KERNELS.get(f"cast_{names[source]}_{names[target]}"):
             cast = multiarray._get_castingimpl(type(source), type(target))
-            simd.replace_cast(cast, source.num, target.num, kernel)
+            simd.replace_cast(cast, kernel)
+
+
+def _place_sorts() -> None:
+    sorts = [KERNELS[name] for name in ("sort", "argsort", "partition", "argpartition")]
+    for letter in "bBhHiIlLqQfd":
+        simd.replace_sorts(_DTYPES[letter], *sorts)
 
 
 def _place_hooks() -> None:
@@ -127,9 +136,15 @@ def _place_hooks() -> None:
         ("correlate", multiarray.correlate2, products.correlate),
         ("einsum", multiarray.c_einsum, products.einsum),
         ("where", multiarray.where, selection.where),
-        ("sort", np.ndarray.sort, selection.sort),
-        ("argsort", np.ndarray.argsort, selection.argsort),
         ("reduce", np.ufunc.reduce, reductions.reduce),
+        ("accumulate", np.ufunc.accumulate, None),
+        ("argmax", np.ndarray.argmax, None),
+        ("argmin", np.ndarray.argmin, None),
+        ("get_item", "__getitem__", None),
+        ("set_item", "__setitem__", None),
+        ("take", np.ndarray.take, None),
+        ("nonzero", np.ndarray.nonzero, None),
+        ("bincount", multiarray.bincount, None),
     ):
         simd.add_hook(KERNELS[f"hook_{name}"], function, route)
 
@@ -138,4 +153,5 @@ _place_loops()
 _place_listed_loops()
 _place_dtype_functions()
 _place_casts()
+_place_sorts()
 _place_hooks()

@@ -12,21 +12,35 @@ from tests.paths import DIST, NUMPY
 BOUNDS = {
     "exp": {"f": 3, "d": 1},
     "log": {"f": 4, "d": 1},
-    "log2": {"f": 3},
+    "log2": {"f": 3, "d": 1},
     "log10": {"f": 4, "d": 1},
-    "log1p": {"f": 2},
+    "log1p": {"f": 2, "d": 1},
+    "exp2": {"f": 2, "d": 1},
+    "expm1": {"f": 3, "d": 1},
+    "cbrt": {"f": 2, "d": 2},
     "sin": {"f": 2, "d": 1},
     "cos": {"f": 2, "d": 1},
+    "tan": {"f": 4, "d": 1},
+    "arcsin": {"f": 4, "d": 1},
+    "arccos": {"f": 3, "d": 1},
+    "arctan": {"f": 3, "d": 1},
+    "sinh": {"f": 2, "d": 1},
+    "cosh": {"f": 3, "d": 1},
     "tanh": {"f": 2, "d": 2},
-    "arctan": {"f": 3},
+    "arcsinh": {"f": 2, "d": 1},
+    "arccosh": {"f": 2, "d": 1},
+    "arctanh": {"f": 2, "d": 1},
 }
 # It has no sets for these. Its own vector loops for them promise 4.
 OTHERS = {
-    "cube": {"f": 1, "d": 1},
-    "eighth": {"f": 1, "d": 1},
+    **{name: {"f": 1, "d": 1} for name in ("cube", "eighth", "gamma", "growth", "steep")},
+    "softplus": {"f": 4, "d": 4},
+    "turn": {"F": 1, "D": 4},
     "absolute": {"F": 1, "D": 1},
-    **{name: {"f": 4} for name in ("angle", "slope", "flat")},
+    **{name: {"f": 4, "d": 4} for name in ("angle", "slope", "flat")},
 }
+# The C library's long double functions are its float64 ones, and these two are themselves 1 off.
+LOOSE_ORACLES = {("sinh", "d"), ("arctanh", "d")}
 RECORDED = [(name, letter) for name, bounds in BOUNDS.items() for letter in bounds]
 FUNCTIONS = [(name, letter) for name, bounds in (BOUNDS | OTHERS).items() for letter in bounds]
 
@@ -35,7 +49,7 @@ FUNCTIONS = [(name, letter) for name, bounds in (BOUNDS | OTHERS).items() for le
 def test_within_bounds_over_the_whole_range(in_page, name, letter):
     count = 50_000 if letter in "fF" else 10_000
     steps, where = in_page("accuracy.worst_error", name, letter, count)
-    assert steps <= (BOUNDS | OTHERS)[name][letter], where
+    assert steps <= (BOUNDS | OTHERS)[name][letter] + ((name, letter) in LOOSE_ORACLES), where
     assert not in_page("accuracy.depends_on_place", name, letter)
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 FAMILIES = (
-    "unary binary overlapping reductions axes extremes casts powers selections products signals"
+    "unary binary overlapping reductions axes extremes casts halves divisions powers choices "
+    "orders indexing counts plain_calls products signals"
 )
 
 

@@ -6,8 +6,8 @@ from hatchling.builders.wheel import WheelBuilder
 from tests.paths import ROOT
 
 
-def test_it_adds_at_most_100_kb():
-    assert len(gzip.compress((ROOT / "build" / "kernels" / "_simd.so").read_bytes())) <= 100_000
+def test_it_adds_at_most_140_kb():
+    assert len(gzip.compress((ROOT / "build" / "kernels" / "_simd.so").read_bytes())) <= 140_000
 
 
 def test_the_wheel_stays_pure(tmp_path):

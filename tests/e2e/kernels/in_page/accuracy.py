@@ -9,6 +9,11 @@ WIDER = {"f": np.float64, "d": np.longdouble, "F": np.complex128, "D": np.clongd
 WITH_TWO = {
     "cube": lambda x: x**3,
     "eighth": lambda x: x**8,
+    "gamma": lambda x: x**2.375,
+    "growth": lambda x: 1.0625**x,
+    "steep": lambda x: x**-301,
+    "softplus": lambda x: np.logaddexp(0, x),
+    "turn": lambda x: np.exp(x).imag.copy(),
     "angle": lambda x: np.arctan2(x, -0.75),
     "slope": lambda x: np.arctan2(1.5, x),
     "flat": lambda x: np.arctan2(np.trunc(x), -x),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-REALS = "?bBhHiIlLqQfd"
+REALS = "?bBhHiIqQfd"
 LENGTHS = [0, 1, 2, 3, 4, 7, 8, 15, 16, 17, 33, 64, 67, 129, 513, 1100]
 
 

@@ -1,10 +1,10 @@
-// Transcendental functions, from xsimd. It is C++, and so this one file is too.
+// Transcendental functions, from xsimd.
 // Each takes the range where xsimd is within NumPy's bounds, and leaves the rest to NumPy's loop.
 #include "../api.h"
 #include <complex>
 
 extern "C" {
-#include "guard.h"
+#include "../loops/guard.h"
 }
 #undef load
 #undef store
@@ -60,14 +60,17 @@ template <class Batch> INLINE auto is_positive_normal(Batch x) {
   return (x >= Batch(Limits::min())) & (x <= Batch(Limits::max()));
 }
 
-INLINE auto is_moderate(Floats x) { return abs(x) < 0x1p60f; }
+template <class Batch> INLINE auto is_moderate(Batch x) { return abs(x) < Batch(0x1p60); }
 
-INLINE Floats angle(Floats up, Floats along) {
-  Floats sign = bitofsign(up), steepness = atan(min(abs(up / along), Floats(0x1p60f)));
-  Vector is_behind = wasm_i32x4_shr(along, 31);
-  Floats value = choose(is_behind, (3.14159274f - steepness) - 8.742278e-8f, steepness);
+template <class Batch> INLINE Batch angle(Batch up, Batch along) {
+  using Real = typename Batch::value_type;
+  constexpr long double PI = 3.14159265358979323846264338327950288L;
+  constexpr Real PI_HIGH = PI, PI_LOW = PI - PI_HIGH;
+  Batch steepness = atan(min(abs(up / along), Batch(0x1p60)));
+  Vector is_behind = sizeof(Real) == 4 ? wasm_i32x4_shr(along, 31) : wasm_i64x2_shr(along, 63);
+  Batch value = choose(is_behind, (PI_HIGH - steepness) + PI_LOW, steepness);
   // Image gradients are often both 0.
-  return select(up == 0.f, Floats(is_behind & Vector(Floats(3.14159274f))), value) ^ sign;
+  return select(up == Batch(0), Batch(is_behind & Vector(Batch(PI_HIGH))), value) ^ bitofsign(up);
 }
 
 // xsimd's own reduction depends on the largest lane, and so would a value on its neighbours. In
@@ -98,6 +101,17 @@ template <class Batch> INLINE Batch hyperbolic_tangent(Batch x, double saturated
          bitofsign(x);
 }
 
+INLINE Floats hyperbolic_cosine(Floats x) {
+  Floats up = exp(abs(x));
+  return 0.5f * up + 0.5f / up;
+}
+
+INLINE Floats inverse_sinh(Floats x) { return log1p(x + x * x / (sqrt(x * x + 1.f) + 1.f)); }
+
+INLINE Floats inverse_cosh(Floats above_1) {
+  return log1p(above_1 + sqrt(above_1 * above_1 + (above_1 + above_1)));
+}
+
 // Between the two bounds the result is subnormal, which xsimd flushes.
 template <class Batch> INLINE auto exp_is_normal_or_0(Batch x, double normal, double zero) {
   return (abs(x) < Batch(normal)) | (x < Batch(-zero));
@@ -116,6 +130,21 @@ MATHS(tanh_f32, Floats, x == x, hyperbolic_tangent(x, 10))
 MATHS(tanh_f64, Doubles, x == x, hyperbolic_tangent(x, 20))
 MATHS(arctan_f32, Floats, is_moderate(x), atan(x))
 MATHS(arctan2_f32, Floats, is_moderate(x) & is_moderate(y), angle(x, y))
+MATHS(exp2_f32, Floats, abs(x) < 126.f, exp2(x))
+MATHS(expm1_f32, Floats, (abs(x) < 87.f) & (x != 0.f), expm1(x))
+MATHS(sinh_f32, Floats, abs(x) < 87.f, sinh(x))
+MATHS(cosh_f32, Floats, abs(x) < 87.f, hyperbolic_cosine(x))
+MATHS(arcsinh_f32, Floats, is_moderate(x), inverse_sinh(abs(x)) ^ bitofsign(x))
+MATHS(arccosh_f32, Floats, (x >= 1.f) & is_moderate(x), inverse_cosh(x - 1.f))
+MATHS(arctanh_f32, Floats, abs(x) < 1.f, atanh(x))
+MATHS(arcsin_f32, Floats, abs(x) <= 1.f, asin(x))
+MATHS(arcsin_f64, Doubles, abs(x) <= 1., asin(x))
+MATHS(arccos_f32, Floats, abs(x) <= 1.f, acos(x))
+MATHS(arccos_f64, Doubles, abs(x) <= 1., acos(x))
+MATHS(arctan2_f64, Doubles, is_moderate(x) & is_moderate(y), angle(x, y))
+MATHS(logaddexp_f32, Floats, abs(x - y) < 87.f, max(x, y) + log1p(exp(-abs(x - y))))
+MATHS(tan_f32, Floats, abs(x) < 0x1p17f,
+      Vector(sine(abs(x), 0) / sine(abs(x), 1)) ^ Vector(bitofsign(x)))
 MATHS(sin_f32, Floats, abs(x) < 0x1p17f, sine(x))
 MATHS(cos_f32, Floats, abs(x) < 0x1p17f, sine(abs(x), 1))
 }
