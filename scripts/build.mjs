@@ -32,7 +32,9 @@ async function emitScript(stem, entryPoint, options = {}) {
   const settings = { ...COMMON, entryPoints: [entryPoint], write: false, minify: true };
   const supported = { "top-level-await": false };
   const { outputFiles } = await build({ ...settings, supported, ...options });
-  return emitHashed(stem, "js", outputFiles[0].contents);
+  // Next.js's webpack compiles a built app's copy as a page's script, where that is "object".
+  const text = outputFiles[0].text.replace(/\btypeof window\b/g, "typeof globalThis.window");
+  return emitHashed(stem, "js", Buffer.from(text));
 }
 
 // Not ".gz", which some servers unpack on the way and others do not.
