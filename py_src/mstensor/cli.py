@@ -13,10 +13,11 @@ from pathlib import Path
 import mstensor
 
 from .declarations import command as declarations
-from .formats.files import kind_to_write, lost_scales, read, read_parts, write
+from .formats.files import kind_to_write, lost_scales, read, read_parts, write, write_with_metadata
 from .formats.kinds import KINDS, detect_kind
 from .formats.left_out import LeftOut, listed, readable
 from .formats.ms import ModelFile, readable_constants
+from .formats.safetensors import foreign_metadata
 from .formats.sources import load
 from .formats.summary import summarise_model, summarise_tensors
 from .formats.targets import replacing
@@ -159,10 +160,14 @@ def _convert(args: argparse.Namespace) -> None:
         if _is_model(data, args)
         else read_parts(data, args.file.name, args.kind, args.shape, args.dtype)
     )
+    metadata = foreign_metadata(data) if _kind(data, args) == "safetensors" else {}
+    # "format" says only which framework wrote the file.
+    if kind != "safetensors" and (keys := sorted(metadata.keys() - {"format"})):
+        reason = "only .safetensors keeps it"
+        parts = [*parts, *(LeftOut(f"the metadata {key[:80]!r}", reason) for key in keys)]
     tensors = readable(parts, args.file.name)
-    if (
-        others := [part for part in parts if isinstance(part, LeftOut)]
-    ) and not args.skip_unreadable:
+    others = [part for part in parts if isinstance(part, LeftOut)]
+    if others and not args.skip_unreadable:
         raise ValueError(f"{listed(others)}. To convert the rest, add --skip-unreadable")
     if args.dequantize:
         tensors = [dequantize(each) if is_quantised(each) else each for each in tensors]
@@ -173,7 +178,10 @@ def _convert(args: argparse.Namespace) -> None:
             f"{lost}. Convert to .safetensors, which keeps them, or add --dequantize for real "
             "values, or --drop-quant-params for the bare integers"
         )
-    write(tensors, args.output)
+    if metadata and kind == "safetensors":
+        write_with_metadata(tensors, args.output, metadata)
+    else:
+        write(tensors, args.output)
 
 
 def _build(args: argparse.Namespace) -> int:

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import onnx
 import pytest
+import safetensors.numpy
 
 import mstensor
 from mstensor.cli import main
@@ -111,6 +112,20 @@ def test_convert_leaves_a_part_out_only_on_request(name, run, tmp_path):
     code, _, err = run("convert", source, target, "--skip-unreadable")
     assert (code, "left out of" in err) == (0, True)
     assert [(each.name, each.get_data()) for each in mstensor.read(target)] == [("w", b"\1")]
+
+
+def test_convert_keeps_other_programs_metadata_or_refuses(run, tmp_path):
+    source, kept, bare = (tmp_path / name for name in ("a.safetensors", "b.safetensors", "c.npz"))
+    metadata = {"format": "pt", "labels": "cat, 犬"}
+    safetensors.numpy.save_file({"w": ONE}, source, metadata)
+    assert run("convert", source, kept) == (0, "", "")
+    with safetensors.safe_open(kept, "numpy") as file:
+        assert (file.metadata(), file.get_tensor("w").tolist()) == (metadata, [1])
+    code, _, err = run("convert", source, bare)
+    assert (code, "'labels'" in err, bare.exists()) == (1, True, False)
+    assert run("convert", source, bare, "--skip-unreadable")[0] == 0
+    safetensors.numpy.save_file({"w": ONE}, source, {"format": "pt"})
+    assert run("convert", source, bare) == (0, "", "")
 
 
 def test_build_points_to_npx(run):

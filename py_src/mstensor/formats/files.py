@@ -113,6 +113,15 @@ def write(
     return None
 
 
+def write_with_metadata(
+    tensors: Sequence[Tensor], path: os.PathLike[str], metadata: Mapping[str, object]
+) -> None:
+    """A safetensors file that keeps what other programs had noted in its source."""
+    _check_fit(tensors, "safetensors", MAX_FILE_BYTES)
+    with replacing(path) as file:
+        write_safetensors(tensors, file, metadata)
+
+
 def _read_raw(
     data: memoryview, name: str, shape: Iterable[int] | None, dtype: DataTypeLike | None
 ) -> Tensor:

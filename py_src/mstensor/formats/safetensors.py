@@ -1,7 +1,7 @@
 """Hugging Face's .safetensors files: a header's length, the JSON header, then the elements."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -56,7 +56,15 @@ def read_safetensors(data: memoryview) -> list[Tensor | LeftOut]:
     ]
 
 
-def write_safetensors(tensors: Sequence[Tensor], file: IO[bytes]) -> None:
+def foreign_metadata(data: memoryview) -> dict[str, Any]:
+    """What other programs have noted in a file that `read_safetensors` accepts."""
+    metadata = _split(data)[0].get(_METADATA) or {}
+    return {key: value for key, value in metadata.items() if key != ANNOTATIONS_KEY}
+
+
+def write_safetensors(
+    tensors: Sequence[Tensor], file: IO[bytes], foreign: Mapping[str, Any] | None = None
+) -> None:
     keys = unique_keys([tensor.name for tensor in tensors], [_METADATA])
     keyed = dict(zip(keys, tensors, strict=True))
     params = sum(len(tensor.quant_params) for tensor in tensors)
@@ -66,8 +74,10 @@ def write_safetensors(tensors: Sequence[Tensor], file: IO[bytes]) -> None:
     spans, end = {}, 0
     for key in laid_out:
         spans[key] = (end, end := end + keyed[key].data_size)
-    annotations = write_annotations(keyed)
-    header: dict[str, Any] = {_METADATA: {ANNOTATIONS_KEY: annotations}} if annotations else {}
+    metadata = dict(foreign or {})
+    if annotations := write_annotations(keyed):
+        metadata[ANNOTATIONS_KEY] = annotations
+    header: dict[str, Any] = {_METADATA: metadata} if metadata else {}
     for key, tensor in keyed.items():
         code = _CODES[tensor.dtype]
         header[key] = {"dtype": code, "shape": tensor.shape, "data_offsets": spans[key]}
