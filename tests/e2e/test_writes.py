@@ -135,6 +135,14 @@ def lend_and_go(callback):
     a = np.zeros(1, np.int32)
     callback(a)
     return a.tolist()
+async def lend_and_sleep(callback, is_kept):
+    a, errors = np.zeros(1, np.int32), []
+    asyncio.get_event_loop().set_exception_handler(lambda _, error: errors.append(error["message"]))
+    kept = [callback(a)][:is_kept]
+    while not a[0]: await asyncio.sleep(0.001)
+    await asyncio.gather(*kept)
+    asyncio.get_event_loop().set_exception_handler(None)
+    return errors
 """
 COUNT_UP = "(t) => { t.setData(new Int32Array(t.elementNum).map((_, at) => 5 + at)); t.dispose(); }"
 
@@ -173,3 +181,14 @@ def test_a_callbacks_write_that_would_come_too_late_fails_the_call(worker_js):
     )
     assert "make it an `async def`" in error["message"]
     assert read == [0]
+
+
+def test_a_callbacks_write_that_nothing_awaits_is_reported(worker_js):
+    [dropped], kept = worker_js(
+        f"""using py = await rt.module(source);
+        const write = {COUNT_UP};
+        return [await py.lend_and_sleep(write, false), await py.lend_and_sleep(write, true)];""",
+        source=CALLBACKS,
+    )
+    assert "did not await that callback" in dropped
+    assert kept == []

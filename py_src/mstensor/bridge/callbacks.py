@@ -20,6 +20,11 @@ MAX_CALLBACK_DEPTH = 32
 # The copied arguments that a callback has changed, with their bytes unless those are in the heap.
 Writes = list[tuple[int, Array | None]]
 
+_LATE_WRITE = (
+    "a callback wrote to its argument, but Python did not await that callback, and so went on "
+    "with the old values. Write `await callback(...)`"
+)
+
 
 class JavaScriptError(Exception):
     """A JavaScript callback threw or rejected."""
@@ -74,8 +79,9 @@ class Callbacks:
         self, invocation: int, writes: Callable[[], Writes], outcome: Callable[[Hint], Any]
     ) -> None:
         result, hint, lent = self._waiting.pop(invocation)
+        written: Writes = []
         try:
-            for index, data in writes():
+            for index, data in (written := writes()):
                 source, sent = lent[index]
                 source[...] = sent if data is None else data.view(sent.dtype).reshape(sent.shape)
             value = outcome(hint)
@@ -85,6 +91,11 @@ class Callbacks:
             if not result.cancelled():
                 result.set_exception(error.with_traceback(None))
             self._collector.expect_garbage()
+        awaitable = weakref.ref(result)
+        del result
+        if written and awaitable() is None:
+            # The call may have ended, so this goes where an error that nobody awaits does.
+            asyncio.get_event_loop().call_exception_handler({"message": _LATE_WRITE})
 
     def _invoke(self, callback: int, arguments: list[Any], result_hint: Hint) -> Any:
         if self._depth >= MAX_CALLBACK_DEPTH:
