@@ -11,10 +11,13 @@ import time
 import types
 from collections.abc import Awaitable, Callable, Generator
 from contextvars import Context, ContextVar
-from typing import Any
+from typing import Any, TypeVar
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # An exception in the middle of these would damage what other calls need.
-_MACHINERY = ("mstensor.bridge.", "asyncio.", "pyodide.", "_pyodide.", "weakref")
+_MACHINERY = ("mstensor.bridge.", "asyncio.", "pyodide.", "_pyodide.", "contextlib", "weakref")
+_uninterrupted: set[types.CodeType] = set()
 _POLL_SECONDS = 0.1
 _NAP_SECONDS = 0.02
 
@@ -92,7 +95,7 @@ class AbortableCall:
 
     def on_signal(self, frame: types.FrameType | None) -> None:
         self._poll()
-        if frame and not frame.f_globals.get("__name__", "").startswith(_MACHINERY):
+        if self._is_aborted and frame and _may_raise_in(frame):
             self.check()
 
     @types.coroutine
@@ -142,6 +145,19 @@ class _Wait:
             done = self.get_loop().create_future()
             done.set_result(None)
             done.add_done_callback(self._wake, context=self._context)
+
+
+def uninterrupted(function: _Function) -> _Function:
+    """An abort waits for the end of this function, and of all that it calls."""
+    _uninterrupted.add(function.__code__)
+    return function
+
+
+def _may_raise_in(frame: types.FrameType) -> bool:
+    caller: types.FrameType | None = frame
+    while caller and caller.f_code not in _uninterrupted:
+        caller = caller.f_back
+    return not (caller or frame.f_globals.get("__name__", "").startswith(_MACHINERY))
 
 
 async def _awaited(awaitable: Awaitable[Any]) -> Any:

@@ -6,7 +6,9 @@ import json
 import mmap
 import multiprocessing
 import multiprocessing.dummy
+import os
 import random
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed, wait
@@ -73,7 +75,6 @@ def case_thread_executor(path):
             pool.submit(np.geterr).result()["divide"],
             raised(list, pool.map(inverse, [1, 0])),
             pool.shutdown() or raised(pool.submit, abs, 1),
-            raised(ThreadPoolExecutor, 0),
         ]
 
 
@@ -108,6 +109,15 @@ def case_pool(path):
             [failed.ready(), failed.successful(), raised(failed.get)],
         ]
     return [*results, told, raised(pool.map, abs, [1]), array.tolist(), GAIN, SEEN]
+
+
+def case_a_pool_is_sized_by_the_cores(path):
+    # A desktop with one core would refuse these.
+    cores = os.cpu_count() if sys.platform == "emscripten" else 3
+    with multiprocessing.Pool(cores - 1) as a, ProcessPoolExecutor(cores // 2) as b:
+        results = [a.map(abs, [-1, 2]), list(b.map(abs, [-3]))]
+    with ThreadPool(cores - 2) as pool:
+        return [*results, pool.map(abs, [-4, 5])]
 
 
 def case_a_process_has_its_own_random_streams(path):

@@ -80,11 +80,49 @@ async def later(): return await asyncio.sleep(0.001, steps)
     ) == ["AbortError", ["ended"]]
 
 
+@pytest.mark.parametrize("slow", ["random.getstate", "load"])
+def test_an_abort_leaves_a_pool_and_its_module_whole(worker_js, slow):
+    source = f"""
+import random, time
+from concurrent.futures import ProcessPoolExecutor
+gain, delays = 1, iter([1])
+def slowly(function):
+    def slow():
+        end = time.monotonic() + next(delays, 0)
+        while time.monotonic() < end: pass
+        return function()
+    return slow
+def load(): return 3
+{slow} = slowly({slow})
+def prepare():
+    global gain
+    gain = load()
+def read(): return gain
+def spin():
+    while True: pass
+pool, kept = ProcessPoolExecutor(initializer=prepare), []
+identity = id(kept)
+def work(started):
+    started()
+    pool.submit(spin)
+def after(): return [pool.submit(read).result(), gain, id(kept) == identity]
+"""
+    assert worker_js(
+        """using py = await rt.module(source);
+        const stop = new AbortController();
+        const started = () => void setTimeout(() => stop.abort(), 100);
+        await caught(() => py.$with({ signal: stop.signal }).work(started));
+        return await py.after();""",
+        source=source,
+    ) == [3, 1, True]
+
+
 REFUSALS = {
     "threading.Thread(target=print).start()": "spawn()",
     "threading.Timer(1, print).start()": "ThreadPoolExecutor",
     "threading.Event().wait()": "would wait for ever",
     "ThreadPoolExecutor().submit(queue.Queue().get)": "would wait for ever",
+    "queue.SimpleQueue().get()": "would wait for ever",
     "subprocess.run(['true'])": "does not support processes. Call a Python function",
     "os.system('true')": "does not support processes",
     "os.popen('true')": "does not support processes",

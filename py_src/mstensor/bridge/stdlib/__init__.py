@@ -25,6 +25,7 @@ _ADAPTERS = {
     "mmap": "maps.adapt",
     "multiprocessing": "pools.adapt_multiprocessing",
     "multiprocessing.pool": "pools.adapt_pools",
+    "queue": "workers.adapt_queues",
     "urllib.request": "urls.adapt",
 }
 

@@ -25,7 +25,7 @@ class _Executor(Executor):
         if initializer is not None and not callable(initializer):
             raise TypeError("initializer must be a callable")
         # Libraries read this, to size their batches.
-        self._max_workers = workers.checked_count(max_workers, "max_workers")
+        self._max_workers = workers.pool_size(max_workers)
         self._worker, self._initializer, self._initargs = worker, initializer, initargs
         self._is_broken = self._shutdown = False
 
@@ -53,10 +53,11 @@ class _Executor(Executor):
         self._shutdown = True
 
     def _initialise(self) -> None:
-        initializer, self._initializer = self._initializer, None
         try:
-            if initializer:
-                self._worker.initialise(initializer, self._initargs)
+            if self._initializer:
+                self._worker.initialise(self._initializer, self._initargs)
+            # Only now, so that one that an abort has cut short runs again.
+            self._initializer = None
         except Exception as error:
             self._is_broken = True
             raise self._broken_error(f"the pool's initializer raised {error!r}") from error

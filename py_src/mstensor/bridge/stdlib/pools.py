@@ -81,7 +81,7 @@ class Pool:
         maxtasksperchild: int | None = None,
         context: object = None,
     ) -> None:
-        self._processes = workers.checked_count(processes, "Number of processes")
+        self._processes = workers.pool_size(processes)
         self._worker = self._worker_class()
         self._is_running = True
         self._unfinished: dict[object, _Results] = {}

@@ -40,6 +40,11 @@ def wait(original: Callable[..., bool], condition: object, timeout: float | None
     return original(condition, timeout)
 
 
+def adapt_queues(module: Any) -> None:
+    """The one in C waits on no `Condition`, and so would hang."""
+    module.SimpleQueue = module._PySimpleQueue
+
+
 @contextmanager
 def sleeping_in_place() -> Iterator[None]:
     """Under an `async def`, Pyodide's `time.sleep` would let other calls run meanwhile."""
@@ -51,10 +56,9 @@ def sleeping_in_place() -> Iterator[None]:
         webloop.can_run_sync = can_run_sync
 
 
-def checked_count(count: int | None, name: str) -> int:
-    if count is not None and count < 1:
-        raise ValueError(f"{name} must be at least 1, got {count}; cpu_count() is 1 here")
-    return count or 1
+def pool_size(asked: int | None) -> int:
+    """`cpu_count()` is 1 here, so a desktop's `cpu_count() - 2` must not be refused."""
+    return max(asked or 1, 1)
 
 
 def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
@@ -168,6 +172,7 @@ def _exchange(scope: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any
     return before
 
 
+@interrupts.uninterrupted
 def _exchange_streams(states: dict[str, object]) -> dict[str, object]:
     before = {}
     for name, (get, put) in _STREAMS.items():
