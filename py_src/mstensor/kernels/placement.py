@@ -113,12 +113,16 @@ def _place_dtype_functions() -> None:
 
 
 def _place_casts() -> None:
-    names = {dtype: f"{dtype.kind}{8 * dtype.itemsize}" for dtype in _DTYPES.values()}
-    names[_DTYPES["?"]] = "bool"
-    for source, target in product(_DTYPES.values(), repeat=2):
-        if kernel := KERNELS.get(f"cast_{names[source]}_{names[target]}"):
-            cast = multiarray._get_castingimpl(type(source), type(target))
-            simd.replace_cast(cast, kernel)
+    # Two of NumPy's types may have one name, as C's int and long do.
+    named: dict[str, list[type]] = {}
+    for letter, dtype in _DTYPES.items():
+        name = "bool" if letter == "?" else f"{dtype.kind}{8 * dtype.itemsize}"
+        named.setdefault(name, []).append(type(dtype))
+    for name, kernel in KERNELS.items():
+        if name.startswith("cast_"):
+            _, sources, targets = name.split("_")
+            for source, target in product(named[sources], named[targets]):
+                simd.replace_cast(multiarray._get_castingimpl(source, target), kernel)
 
 
 def _place_sorts() -> None:
