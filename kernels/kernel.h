@@ -6,20 +6,16 @@
 typedef struct Loop Loop;
 typedef void LoopFunction(char **args, const intptr_t *sizes, const intptr_t *steps, Loop *data);
 
-typedef struct Kernel {
+typedef struct {
   const char *name;
   void *function;
-  struct Kernel *next;
 } Kernel;
 
-extern Kernel *all_kernels;
-
+// The linker gathers these into one table. A constructor for each would have to be compiled at
+// every start.
 #define REGISTER(function)                                                                         \
-  __attribute__((constructor)) static void register_##function(void) {                             \
-    static Kernel entry;                                                                           \
-    entry = (Kernel){#function, (void *)&function, all_kernels};                                   \
-    all_kernels = &entry;                                                                          \
-  }
+  __attribute__((used, retain, section("kernels"))) static Kernel entry_##function = {             \
+      #function, (void *)&function};
 
 // Where an infinity from finite inputs is a division by zero, and no overflow.
 typedef enum { NO_POLE, POLE_AT_FIRST_ZERO, POLE_AT_SECOND_ZERO, ONLY_POLES } Pole;

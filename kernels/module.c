@@ -5,7 +5,7 @@
 #include "routines.h"
 #include "vector.h"
 
-Kernel *all_kernels;
+extern __attribute__((visibility("hidden"))) Kernel __start_kernels[], __stop_kernels[];
 char *scratch;
 
 // One pointer of NumPy's, and the value that it does not have now.
@@ -37,7 +37,7 @@ static PyObject *start(PyObject *module UNUSED, PyObject *args UNUSED) {
   PyObject *kernels = scratch && patches ? PyDict_New() : PyErr_NoMemory();
   if (!kernels) return NULL;
   int status = 0;
-  for (Kernel *each = all_kernels; each && !status; each = each->next) {
+  for (const Kernel *each = __start_kernels; each < __stop_kernels && !status; each++) {
     status = list(kernels, each->name, each->function);
   }
   for (const Routine *each = IMAGE_ROUTINES; each->name && !status; each++) {
