@@ -56,11 +56,11 @@ async function translate(session: Session, source: Source): Promise<Plan> {
     session.service(`bridge.models.${name}`, ...args);
   const { bytes, shapes } = source;
   if (!keys.has(bytes)) keys.set(bytes, `${Math.random()}`);
-  if (!(await call("begin", keys.get(bytes)))) {
-    const send = (piece: Uint8Array) => call("receive", piece);
-    await (session.channel.remote ? inPieces(bytes, send) : send(bytes));
-  }
-  using reply = (await call("plan", keys.get(bytes), shapes)) as Reply;
+  const isKept = await call("begin", keys.get(bytes));
+  // Only a worker's Python is ours alone, so that no other file's pieces can come between.
+  if (!isKept && session.channel.remote) await inPieces(bytes, (piece) => call("receive", piece));
+  const whole = isKept || session.channel.remote ? null : bytes;
+  using reply = (await call("plan", keys.get(bytes), shapes, whole)) as Reply;
   const { inputs, outputs, provisional } = reply;
   const [onnx, weights] = [new Uint8Array(reply.onnx), reply.weights.map(ownBytes)];
   return { source, onnx, weights, inputs, outputs, provisional };

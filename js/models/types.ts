@@ -25,16 +25,13 @@ export interface Port {
   readonly name: string;
   readonly dtype: DataType;
   readonly format: Format;
-  readonly quant_params: readonly QuantParam[];
-  readonly quant_axis: number | null;
-}
-
-export interface Input extends Port {
-  /** -1 is a dynamic axis. */
-  readonly shape: readonly number[];
   /** An image's true format, which the file may not give. */
   readonly layout: "NCHW" | "NHWC" | null;
-  /** For each axis, the lengths that the weights allow, or null for any. */
+  readonly quant_params: readonly QuantParam[];
+  readonly quant_axis: number | null;
+  /** -1 is a dynamic axis. Only an input's counts: an output's comes from the engine. */
+  readonly shape: readonly number[];
+  /** For each axis of an input, the lengths that the weights allow, or null for any. */
   readonly lengths: readonly (readonly number[] | null)[];
 }
 
@@ -50,7 +47,7 @@ export interface Plan {
   readonly onnx: Uint8Array;
   /** The large weights that had to be decoded. The engine reads the others from the file. */
   readonly weights: readonly Uint8Array[];
-  readonly inputs: readonly Input[];
+  readonly inputs: readonly Port[];
   readonly outputs: readonly Port[];
   /** Each size of the dynamic axes needs a plan of its own. */
   readonly provisional: boolean;

@@ -1,7 +1,7 @@
 // The checks on what a program gives a model.
 import { classOf, describe, label } from "../describe.js";
 import type { Value } from "../engine/types.js";
-import type { Input, Plan, Shapes } from "../models/types.js";
+import type { Plan, Port, Shapes } from "../models/types.js";
 import { checkedBytes, viewBytes } from "../tensor/bytes.js";
 import { elementType, Format } from "../tensor/dtypes.js";
 import { elementsOf } from "../tensor/elements.js";
@@ -11,7 +11,7 @@ import { type MSTensor, Tensor } from "../tensor/tensor.js";
 // Wide enough for a scale that went through float32 or was printed.
 const SAME_SCALE = 1e-3;
 
-type InputMetadata = Metadata & Partial<Pick<Input, "layout">>;
+export type PortMetadata = Metadata & Pick<Port, "layout">;
 
 /** Whether there is one shape for each input, of its rank, that a tensor and the weights allow. */
 export function areShapesFor({ inputs }: Plan, shapes: unknown): shapes is Shapes {
@@ -38,7 +38,7 @@ export function listProblem(inputs: unknown, count: number): string | undefined 
 }
 
 /** A copy of the bytes of `source`, which must suit the model's `input`. */
-export function copyInput(source: Pick<MSTensor, "getData">, input: InputMetadata): Value {
+export function copyInput(source: Pick<MSTensor, "getData">, input: PortMetadata): Value {
   const { name, shape, type } = input;
   if (shape.includes(-1)) {
     throw new TypeError(
@@ -61,7 +61,7 @@ export function copyInput(source: Pick<MSTensor, "getData">, input: InputMetadat
   return { shape, bytes: viewBytes(elementsOf(type, copy.buffer as ArrayBuffer)) };
 }
 
-function contradiction(tensor: MSTensor, input: InputMetadata): string | undefined {
+function contradiction(tensor: MSTensor, input: PortMetadata): string | undefined {
   const problems = [typeProblem, layoutProblem, scaleProblem].map((find) => find(tensor, input));
   return problems.filter(Boolean).join(". Also ") || undefined;
 }
@@ -79,7 +79,7 @@ function typeProblem(tensor: MSTensor, { type, shape }: Metadata): string | unde
   return `expected ${type.name}, got ${given.name}; convert the tensor with ${remedy}`;
 }
 
-function layoutProblem(tensor: MSTensor, input: InputMetadata): string | undefined {
+function layoutProblem(tensor: MSTensor, input: PortMetadata): string | undefined {
   const { shape } = tensor;
   const areImages = isImage(tensor) && isImage(input);
   const isComparable = areImages || tensor.dtype === input.type.dtype;
@@ -96,7 +96,7 @@ function layoutProblem(tensor: MSTensor, input: InputMetadata): string | undefin
 }
 
 /** For two images, of which one is NCHW and the other NHWC. */
-function formatProblem({ shape, format }: MSTensor, input: InputMetadata): string | undefined {
+function formatProblem({ shape, format }: MSTensor, input: PortMetadata): string | undefined {
   const [given, wanted] = format === Format.NCHW ? ["NCHW", "NHWC"] : ["NHWC", "NCHW"];
   // With one channel or one pixel, both layouts have one order.
   const isOneOrder = shape[given.indexOf("C")] === 1 || isFlat(shape.slice(1));

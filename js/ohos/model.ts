@@ -2,11 +2,10 @@ import type { Value } from "../engine/types.js";
 import type { ModelHost, Sized } from "../models/host.js";
 import type { Plan, Port, Shapes } from "../models/types.js";
 import { elementType } from "../tensor/dtypes.js";
-import type { Metadata } from "../tensor/metadata.js";
 import { BufferStorage } from "../tensor/storage.js";
 import { Tensor } from "../tensor/tensor.js";
 import { answer, BusinessError, Code, coded } from "./faults.js";
-import { areShapesFor, copyInput, listProblem } from "./inputs.js";
+import { areShapesFor, copyInput, listProblem, type PortMetadata } from "./inputs.js";
 import { Untrainable } from "./training.js";
 import type { Callback, DataSource, Model } from "./types.js";
 
@@ -50,7 +49,7 @@ export class LoadedModel extends Untrainable implements Model {
     });
   }
 
-  #inputs(): Metadata[] {
+  #inputs(): PortMetadata[] {
     const { original, shapes } = this.#sized;
     return original.inputs.map((port, index) => metadataOf(port, shapes[index] ?? []));
   }
@@ -59,10 +58,7 @@ export class LoadedModel extends Untrainable implements Model {
     const problem = listProblem(inputs, this.#sized.shapes.length);
     if (problem) throw new BusinessError(Code.BAD_ARGUMENT, `predict: ${problem}`);
     try {
-      return this.#inputs().map((each, index) => {
-        const layout = this.#sized.original.inputs[index]?.layout;
-        return copyInput(inputs[index] as DataSource, { ...each, layout });
-      });
+      return this.#inputs().map((each, at) => copyInput(inputs[at] as DataSource, each));
     } catch (cause) {
       const isWrongSize = cause instanceof RangeError && "code" in cause;
       throw coded(isWrongSize ? Code.WRONG_SIZE : Code.BAD_ARGUMENT, "predict", cause);
@@ -70,7 +66,7 @@ export class LoadedModel extends Untrainable implements Model {
   }
 }
 
-function metadataOf(port: Port, shape: readonly number[]): Metadata {
-  const { name, dtype, format, quant_params: quantParams, quant_axis: quantAxis } = port;
-  return { name, shape, type: elementType(dtype), format, quantParams, quantAxis };
+function metadataOf(port: Port, shape: readonly number[]): PortMetadata {
+  const { name, dtype, format, layout, quant_params: quantParams, quant_axis: quantAxis } = port;
+  return { name, shape, type: elementType(dtype), format, layout, quantParams, quantAxis };
 }

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..dtypes import Array, DataType
-from ..formats.ms import ModelFile, TensorEntry
+from ..dtypes import Array
+from ..formats.ms import ModelFile
 from ..tensor import Tensor
 from ..translate.engine import translate
 from ..translate.external import ExternalData
 from ..translate.lowering import Decoded
 
-# Decoding weights is most of the work for a new shape, so the last files that needed it are kept.
+# Reading a file and decoding its weights is most of the work for a new shape.
 _FILES_KEPT = 2
-_kept: dict[str, tuple[Array, Decoded]] = {}
+_kept: dict[str, tuple[Array, ModelFile, Decoded]] = {}
 _pieces: list[Array] = []
 
 
 def begin(key: str) -> bool:
-    """Whether the file is kept. If not, `receive` must be given it before `plan`."""
+    """Whether the file is kept. If not, `plan` needs it: whole, or in pieces through `receive`."""
     _pieces.clear()
     return key in _kept
 
@@ -27,25 +27,18 @@ def receive(piece: Array) -> None:
     _pieces.append(piece)
 
 
-def plan(key: str, shapes: Sequence[Sequence[int]] | None) -> dict[str, object]:
+def plan(key: str, shapes: Sequence[Sequence[int]] | None, sent: Array | None) -> dict[str, object]:
     """For the file's own input shapes, or for these."""
-    file, decoded = _kept.pop(key) if key in _kept else (_received(), {})
-    model, external = ModelFile(file.data), ExternalData(file)
+    file = np.frombuffer(bytearray().join(_pieces), np.uint8) if sent is None else sent
+    _pieces.clear()
+    file, model, decoded = _kept.pop(key) if key in _kept else (file, ModelFile(file.data), {})
+    external = ExternalData(file)
     translation = translate(model, shapes, external, decoded)
-    if any(map(_needs_decoding, model.tensors)):
-        _kept[key] = file, decoded
+    # JavaScript has the file already. Tensors cross without a copy.
+    weights = [Tensor(each) for each in external.files[1:]]
+    # Most models are never resized, and the next file is copied faster into this one's memory.
+    if shapes or weights:
+        _kept[key] = file, model, decoded
         if len(_kept) > _FILES_KEPT:
             del _kept[next(iter(_kept))]
-    # JavaScript has the file already. Tensors cross without a copy.
-    return vars(translation) | {"weights": [Tensor(each) for each in external.files[1:]]}
-
-
-def _received() -> Array:
-    file = _pieces[0] if len(_pieces) == 1 else np.frombuffer(bytearray().join(_pieces), np.uint8)
-    _pieces.clear()
-    return file
-
-
-def _needs_decoding(entry: TensorEntry) -> bool:
-    is_narrow = entry.is_quantised or entry.dtype == DataType.NUMBER_TYPE_FLOAT16
-    return entry.is_constant and bool(is_narrow or entry.encoding)
+    return vars(translation) | {"weights": weights}

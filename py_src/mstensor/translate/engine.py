@@ -1,7 +1,7 @@
 """What the model host needs in order to run a model on an ONNX engine. Not public."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..dtypes import DATA_TYPES, DataType, Format
 from ..formats.input_layout import layout_of
@@ -10,7 +10,7 @@ from ..quant_param import QuantParam
 from .external import ExternalData
 from .graph import Value
 from .lowering import Decoded, declared_shape, lower
-from .resizing import allowed_lengths
+from .resizing import Lengths, allowed_lengths
 from .writer import Named, write
 
 
@@ -24,9 +24,9 @@ class Port:
     format: Format | int
     quant_params: tuple[QuantParam, ...] = ()
     quant_axis: int | None = None
-    # For an input: an image's true format, and the lengths that `resize` may give each axis.
+    # An image's true format, and the lengths that `resize` may give each axis of an input.
     layout: str | None = None
-    lengths: Sequence[Sequence[int] | None] = ()
+    lengths: Lengths = ()
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,7 @@ def translate(
     has_pool = any("Pool" in node.type for node in model.nodes)
     return Translation(
         write(graph, model.name, _named("input", inputs), _named("output", outputs), external),
-        tuple(
-            replace(port, layout=layout_of(entry), lengths=allowed_lengths(model, entry))
-            for entry, port in zip(model.inputs, map(_port, model.inputs, inputs), strict=True)
-        ),
+        tuple(map(_port, model.inputs, inputs, allowed_lengths(model))),
         tuple(map(_port, model.outputs, outputs)),
         has_pool and any(-1 in shape[1:] for shape in shapes),
     )
@@ -70,9 +67,9 @@ def _named(kind: str, values: Sequence[Value]) -> list[Named]:
     return [Named(f"{kind}{index}", value) for index, value in enumerate(values)]
 
 
-def _port(entry: TensorEntry, value: Value) -> Port:
+def _port(entry: TensorEntry, value: Value, lengths: Lengths = ()) -> Port:
     shape = None if value.dims is None else tuple(-1 if n is None else n for n in value.dims)
-    port = Port(entry.name, shape, DATA_TYPES[value.dtype], entry.format)
-    if not (entry.is_quantised and port.dtype == entry.dtype):
-        return port
-    return replace(port, quant_params=tuple(entry.quant_params), quant_axis=entry.quant_axis)
+    dtype = DATA_TYPES[value.dtype]
+    is_quantised = entry.is_quantised and dtype == entry.dtype
+    params, axis = (tuple(entry.quant_params), entry.quant_axis) if is_quantised else ((), None)
+    return Port(entry.name, shape, dtype, entry.format, params, axis, layout_of(entry), lengths)

@@ -16,16 +16,19 @@ _SAME_SHAPE = {
 }
 _SAME_CHANNELS = {"AvgPoolFusion", "MaxPoolFusion", "Resize"}
 _BROADCASTING = {"AddFusion", "DivFusion", "MulFusion", "RealDiv", "SubFusion"}
+# For each axis, its possible lengths, or None for any.
+Lengths = Sequence[Sequence[int] | None]
 
 
-def allowed_lengths(model: ModelFile, entry: TensorEntry) -> list[list[int] | None]:
-    """For each axis of a translatable model's input, its possible lengths, or None for any."""
+def allowed_lengths(model: ModelFile) -> Iterator[Lengths]:
+    """For each input of a translatable model."""
     computed = {index for node in model.nodes for index in node.outputs}
     computed |= {each.index for each in model.inputs}
     constants = {t.index: t for t in model.tensors if t.is_constant and t.index not in computed}
-    axes = range(-len(entry.shape or ()), 0)
-    found = [list(_limits(model.nodes, constants, entry.index, axis)) for axis in axes]
-    return [sorted(set.intersection(*limits)) if limits else None for limits in found]
+    for entry in model.inputs:
+        axes = range(-len(entry.shape or ()), 0)
+        found = [list(_limits(model.nodes, constants, entry.index, axis)) for axis in axes]
+        yield [sorted(set.intersection(*limits)) if limits else None for limits in found]
 
 
 def _limits(
@@ -73,8 +76,6 @@ def _same_axis(node: Node, constant: TensorEntry | None, axis: int) -> int | Non
     if constant and node.type == "PadFusion":
         return None if constant.read().numpy().reshape(-1, 2)[axis].any() else axis
     if constant and node.type == "Transpose":
-        order = constant.read().numpy().ravel().tolist()
-        return next(
-            (at - len(order) for at, old in enumerate(order) if old - len(order) == axis), None
-        )
+        order = constant.read().numpy().ravel()
+        return int((order % order.size).argsort()[axis]) - order.size
     return None

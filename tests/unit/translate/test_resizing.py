@@ -74,6 +74,7 @@ WINDOW = {"kernel_size": [1, 1], "strides": [1, 1], "pad": [0] * 4}
         ("SubFusion", [ones(3)], {}, [1, 3]),
         ("PadFusion", [np.int32([[0, 0], [1, 1], [1, 1], [0, 0]])], {}, [3]),
         ("Transpose", [np.int32([0, 2, 1, 3])], {}, [3]),
+        ("Transpose", [np.int32([0, -2, 1, -1])], {}, [3]),
         # These take other lengths too.
         ("Reshape", [np.int32([1, 4, -1, 3])], {}, None),
         ("SliceFusion", [np.int32([0] * 4), np.int32([1, 4, 4, 3])], {"axes": [0, 1, 2, 3]}, None),
