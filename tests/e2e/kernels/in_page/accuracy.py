@@ -48,7 +48,11 @@ def worst_error(name, letter, count):
     x = arguments(letter, count)
     with np.errstate(all="ignore"):
         ours = function(name)(x)
-        steps = steps_between(ours, function(name)(x.astype(WIDER[letter])).astype(ours.dtype))
+        right = function(name)(x.astype(WIDER[letter])).astype(ours.dtype)
+        if name == "arccosh":
+            # The C library's long double one is finite for some large negative numbers.
+            right[x < 1] = np.nan
+        steps = steps_between(ours, right)
     return int(steps.max()), str(x[steps.argmax()])
 
 
