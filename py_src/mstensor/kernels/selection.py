@@ -16,7 +16,8 @@ def where(condition: Array, *choices: Any) -> Any:
     dtype = np.result_type(*choices)
     if not all(_holds(dtype, choice) for choice in choices if type(choice) is int):
         return NotImplemented
-    return _where(dtype.type)(condition, *[np.asarray(choice, dtype) for choice in choices])
+    kernel = _where(dtype.num, bits_of(dtype))
+    return kernel(condition, *[np.asarray(choice, dtype) for choice in choices])
 
 
 def _is_real(choice: Any) -> bool:
@@ -31,7 +32,6 @@ def _holds(dtype: np.dtype[Any], number: int) -> bool:
 
 
 @cache
-def _where(scalar: type[np.generic]) -> Any:
-    dtype = np.dtype(scalar)
-    types = bytes([0, dtype.num, dtype.num, dtype.num])
-    return simd.make_ufunc("where", None, types, KERNELS[f"where_{bits_of(dtype)}"])
+def _where(number: int, bits: str) -> Any:
+    types = bytes([0, number, number, number])
+    return simd.make_ufunc("where", None, types, KERNELS[f"where_{bits}"])
