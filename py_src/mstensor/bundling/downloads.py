@@ -32,7 +32,11 @@ class Downloads:
         self._logins: dict[str, str] = {}
         urls = [*settings.indexes, *settings.preferred, *settings.by_package.values()]
         for url in urls + settings.find_links:
-            self._login(url)
+            self.note_login(url)
+
+    def note_login(self, url: str) -> None:
+        """For later URLs of its origin that come without one, as a lock's do."""
+        self._login(url)
 
     def get(self, urls: Iterable[str]) -> dict[str, Response]:
         urls = list(dict.fromkeys(urls))

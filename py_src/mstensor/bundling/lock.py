@@ -1,6 +1,7 @@
 """pylock.toml (PEP 751): the releases that a project's dependencies were once resolved to."""
 
 import os
+import re
 import sys
 import sysconfig
 from dataclasses import replace
@@ -30,6 +31,8 @@ def locked(project: Project, releases: Releases, computer: Computer) -> Lock:
     path, inputs = project.lock, _inputs(project)
     if not path.exists() and not project.dependencies:
         return Lock([], False)
+    for requirement in declared_requirements(project):
+        releases.downloads.note_login(requirement.url or "")
     if path.exists():
         if owner_of(path) != project.declared_in.name:
             raise BuildError(f"{shown(path)} was not written for {shown(project.declared_in)}")
@@ -117,6 +120,6 @@ def _from_table(package: dict[str, Any], folder: Path) -> Release:
     filename = file.get("name") or unquote(urlsplit(url).path.rpartition("/")[2])
     origin, sha256 = package["tool"]["mstensor"]["origin"], file["hashes"]["sha256"]
     name = canonicalize_name(package["name"], validate=True)
-    return Release(
-        name, Version(package["version"]), origin, filename, url, bytes.fromhex(sha256).hex()
-    )
+    if not re.fullmatch("[0-9a-fA-F]{64}", sha256):
+        raise ValueError(f"{name} has no SHA-256")
+    return Release(name, Version(package["version"]), origin, filename, url, sha256.lower())

@@ -57,7 +57,7 @@ class Releases:
     def __init__(self, index: Index, distribution: Distribution, downloads: Downloads) -> None:
         self.index = index
         self._given = distribution
-        self._downloads = downloads
+        self.downloads = downloads
         self._on_index: dict[str, list[Release]] = {}
         self._metadata: dict[Release, bytes] = {}
         self._hashes: dict[Release, str] = {}
@@ -67,7 +67,7 @@ class Releases:
         """The user's copy may have a list of its own."""
         if not self._given.is_own_copy:
             return self._given
-        (response,) = self._downloads.get([f"{self._given.url}pyodide-lock.json"]).values()
+        (response,) = self.downloads.get([f"{self._given.url}pyodide-lock.json"]).values()
         with suppress(ValueError, KeyError):
             return replace(self._given, packages=json.loads(response.content)["packages"])
         return self._given
@@ -135,7 +135,7 @@ class Releases:
         """Gets their metadata, from the whole wheel where an index does not offer it apart."""
         wheels = [r for r in releases if r not in self._metadata and r.filename.endswith(".whl")]
         apart = {r: f"{r.url}.metadata" for r in wheels if r.link and r.link.has_metadata}
-        responses = self._downloads.get(apart.values())
+        responses = self.downloads.get(apart.values())
         for release, url in apart.items():
             if not responses[url].fault:
                 self._metadata[release] = responses[url].content
@@ -148,12 +148,12 @@ class Releases:
     def archives(self, releases: Iterable[Release]) -> dict[Release, bytes]:
         """Their bytes, which have the hashes that they should."""
         known = {each: each.sha256 or self._hashes.get(each) for each in releases}
-        cached = {each: sha256 and self._downloads.cached(sha256) for each, sha256 in known.items()}
+        cached = {each: sha256 and self.downloads.cached(sha256) for each, sha256 in known.items()}
         found = {each: content for each, content in cached.items() if content}
         missing = [each for each in known if each not in found]
         self.index.prefetch(each.name for each in missing if each.origin == "index")
         urls = {each: self._url_now(each) for each in missing}
-        responses = self._downloads.get(urls.values())
+        responses = self.downloads.get(urls.values())
         for release, url in urls.items():
             response = responses[url]
             if response.fault:
@@ -163,7 +163,7 @@ class Releases:
                     f"{without_login(url)} does not have the SHA-256 that is listed for {release}, "
                     f"{known[release]}. If the file was meant to change, delete the lock"
                 )
-            self._hashes[release] = self._downloads.keep(response.content)
+            self._hashes[release] = self.downloads.keep(response.content)
             found[release] = response.content
         return found
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 import shutil
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -156,6 +158,32 @@ def test_a_file_that_has_changed_is_refused_and_another_mirror_serves(world):
     world.computer.environ["PIP_INDEX_URL"] = str(world.folder / "mirror")
     world.lock("a")
     assert [package.name for package in world.install()] == ["a"]
+
+
+def test_a_lock_without_a_hash_is_refused(world):
+    world.publish("a", "1.0")
+    world.lock("a")
+    world.write({"pylock.toml": re.sub("[0-9a-f]{64}", "", Path("pylock.toml").read_text())})
+    assert "a has no SHA-256" in world.refusal("a")
+
+
+def test_a_wheels_login_stays_out_of_the_lock_and_serves_on_another_computer(world):
+    filename, content = wheel("a", "1.0")
+    logins = []
+
+    def download(requests, network):
+        for each in requests:
+            logins.append(each["headers"].get("authorization"))
+            (world.computer.cache / each["file"]).write_bytes(content)
+        return [{"url": each["url"], "fault": "", "isAbsent": False} for each in requests]
+
+    world.computer = replace(world.computer, download=download)
+    for _ in range(2):
+        world.lock(f"a @ https://me:word@wheels.example/{filename}")
+        world.install()
+        shutil.rmtree(world.computer.cache)
+    assert logins == ["Basic bWU6d29yZA=="] * 2
+    assert "me:word" not in Path("pylock.toml").read_text()
 
 
 def test_a_wheel_may_not_write_outside_its_folder(world):
