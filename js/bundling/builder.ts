@@ -17,7 +17,7 @@ export class BuildError extends Error {
 
 /** What Python has settled about a module. Its images are written. */
 export interface Plan {
-  description: { name: string; packages: Record<string, string> };
+  description: { name: string; packages: Record<string, string>; modules: object };
   images: { path: string; size: number }[];
   /** The starts of the names of the optional files that it needs. */
   optional: string[];

@@ -53,14 +53,19 @@ export async function runBuild(args: string[]): Promise<number> {
 export function summaryOf(plan: Plan): string {
   const assets = [...plan.images, ...runtimeFilesOf(plan).map(([, file]) => file)];
   const megabytes = assets.reduce((sum, { size }) => sum + size, 0) / 1e6;
-  const more = plan.data.length - MAX_LISTED;
   const lists = {
     packages: Object.entries(plan.description.packages).map((each) => each.join(" ")),
-    data: [...plan.data.slice(0, MAX_LISTED), ...(more > 0 ? [`and ${more} more`] : [])],
+    code: shortened(Object.keys(plan.description.modules)),
+    data: shortened(plan.data),
     models: plan.optional.map((name) => `the ${name}`),
   };
   const lines = Object.entries(lists).map(([title, items]) =>
     items.length ? `\n  ${title}: ${items.join(", ")}` : "",
   );
   return `${megabytes.toFixed(1)} MB of assets, with Python and NumPy${lines.join("")}`;
+}
+
+function shortened(items: string[]): string[] {
+  const more = items.length - MAX_LISTED;
+  return more > 0 ? [...items.slice(0, MAX_LISTED), `and ${more} more`] : items;
 }

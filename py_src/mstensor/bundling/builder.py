@@ -76,8 +76,6 @@ class Builder:
         libraries = needs.IN_RUNTIME | {name for each in packages for name in each.modules}
         code = LocalModules(project, libraries, self._seen)
         data = data_files(project, code, self._computer.log)
-        if not project.entry.is_relative_to(folder):
-            data = [file for file in data if not file.is_relative_to(folder)]
         self._seen.update(data)
         needs.check_names(code, self._at_start)
         needs.check_imports(project, code, libraries, _distribution(), self._computer.log)

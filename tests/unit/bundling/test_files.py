@@ -42,7 +42,53 @@ if __name__ == "__main__":
         numpy/x.csv tables/.hidden ../../outside.txt ../models/other.onnx"""
     write(wanted | {f"src/{name}": "" for name in others.split()} | {"pyproject.toml": ""})
     assert taken("src/main.py") == wanted.keys()
-    assert "src/credentials.json may be private" in capsys.readouterr().out
+    told = capsys.readouterr().out
+    assert "src/credentials.json may be private" in told
+    assert "outside.txt is outside the project" in told
+
+
+KEY = '{"private_key": "-----BEGIN PRIVATE KEY-----"}'
+
+
+def test_secrets_under_other_names_stay_out(write, capsys):
+    wanted = {"kit/__init__.py": "import importlib\nget = importlib.import_module"}
+    wanted |= dict.fromkeys(["kit/token.py", "kit/cls_token.npy", "kit/tokens.txt"], "")
+    others = "credentials.py hf_token.txt pylock.toml pip.conf requirements.txt"
+    write(wanted | {f"kit/{name}": "" for name in others.split()})
+    write({"kit/shop-4f2a9c.json": KEY, ".env": ""})
+    Path("kit/settings.txt").symlink_to("../.env")
+    assert taken("kit") == wanted.keys()
+    assert "kit/shop-4f2a9c.json may be private" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("include", "names"),
+    [
+        (["conf/*"], "a.json b.py"),
+        (["conf"], "a.json b.py"),
+        (["conf/**", "!conf/b.py"], "a.json"),
+        (["conf/*.pem", "conf/shop.json"], "ca.pem shop.json"),
+    ],
+)
+def test_a_pattern_brings_no_private_file_by_chance(write, include, names):
+    write({f"conf/{name}": "" for name in ("a.json", "b.py", "ca.pem", "credentials.json")})
+    write({"conf/shop.json": KEY, "main.py": ""})
+    write({"pyproject.toml": f"[tool.mstensor]\ninclude = {include}"})
+    assert taken("main.py") == {"main.py", *(f"conf/{name}" for name in names.split())}
+
+
+def test_a_named_folder_brings_its_documents(write):
+    wanted = {"main.py": "glob('texts/*.md')", "texts/a.md": "", "texts/b.html": ""}
+    write(wanted | {"README.md": "", "texts/run.log": ""})
+    assert taken("main.py") == wanted.keys()
+
+
+def test_what_a_build_wrote_is_no_data_for_the_next(write):
+    wanted = dict.fromkeys(["kit/__init__.py", "kit/web/own.js", "kit/package.json"], "")
+    write(wanted | {"kit/web/kit.js": "// Written by `mstensor build`.", "kit/dist/page.js": ""})
+    write({"kit/web/mstensor-assets/a.bin": ""})
+    write({"pyproject.toml": "[tool.mstensor]\ninclude = ['kit/web/**']"})
+    assert taken("kit") == wanted.keys()
 
 
 @pytest.mark.parametrize(
