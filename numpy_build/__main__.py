@@ -53,7 +53,9 @@ def sdist() -> bytes:
     command = [str(ROOT / ".tools/uv/bin/uv"), "pip", "compile", "-q", "-", "--format=pylock.toml"]
     command += ["--python", sys.executable]
     lock = subprocess.check_output(command, input=f"numpy=={VERSION}", text=True)
-    with urllib.request.urlopen(tomllib.loads(lock)["packages"][0]["sdist"]["url"]) as response:
+    with urllib.request.urlopen(
+        tomllib.loads(lock)["packages"][0]["sdist"]["url"], timeout=300
+    ) as response:
         data = bytes(response.read())
     if hashlib.sha256(data).hexdigest() != SDIST_SHA256:
         raise SystemExit(f"{path.name} from the package index does not have the pinned hash")
@@ -68,7 +70,8 @@ def update_source(source: Path) -> None:
         (fresh,) = Path(folder).iterdir()
         shutil.copytree(HERE / "src", fresh / "numpy", dirs_exist_ok=True)
         for patch in sorted((HERE / "patches").glob("*.patch")):
-            run(["git", "apply", patch], fresh, GIT_CEILING_DIRECTORIES=folder)
+            # Neither a repository nor the user's settings may change how it applies.
+            run(["git", "apply", patch], fresh, GIT_DIR=os.devnull, GIT_CONFIG_GLOBAL=os.devnull)
         for path in fresh.rglob("*"):
             if path.is_file():
                 write(target := source / path.relative_to(fresh), path.read_bytes())

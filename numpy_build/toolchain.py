@@ -51,7 +51,7 @@ exec $ZIG wasm-ld "$@" --no-entry --export-all --allow-undefined-file=$SYMBOLS
 WITHOUT_HOST_HEADERS = """
 for argument do
   shift
-  case $argument in -I*/include/python3.14) ;; *) set -- "$@" "$argument" ;; esac
+  case $argument in -I*/python3.14) ;; *) set -- "$@" "$argument" ;; esac
 done
 """
 LIST_EXPORTS = """

@@ -66,7 +66,7 @@ CHANNEL_PADDED_FORMATS = frozenset(
 )
 # Named here, since a page's own NumPy may give them 32 bits.
 _DEFAULT_INTEGERS = {int: "int64", "int": "int64", "int_": "int64", "uint": "uint64"}
-# These have 32 bits in WebAssembly and 64 on a desktop.
+# Their size depends on the platform, so a file or a program that names one is ambiguous.
 _PLATFORM_SIZED = ("int", "uint", "int_", "long", "ulong", "intp", "uintp", *"lLnNpP")
 _UNSIZED_TYPES = (np.integer, np.signedinteger, np.unsignedinteger)
 

@@ -3,6 +3,7 @@
 import math
 import operator
 import sys
+from itertools import zip_longest
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,6 +12,16 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 def is_too_long(shape: tuple[int, ...]) -> bool:
     return min(shape, default=0) > 0 and math.prod(map(operator.index, shape)) > sys.maxsize
+
+
+def long_shape(arrays: tuple[Any, ...], error: ValueError) -> tuple[int, ...]:
+    """What np.broadcast refused with `error`, if that was only for its size."""
+    axes = zip_longest(*(np.shape(array)[::-1] for array in arrays), fillvalue=1)
+    lengths = [set(axis) - {1} or {1} for axis in axes][::-1]
+    shape = tuple(max(each) for each in lengths)
+    if any(len(each) > 1 for each in lengths) or not is_too_long(shape):
+        raise error
+    return shape
 
 
 def broadcast_long(array: Any, shape: tuple[int, ...]) -> "LongView":
@@ -46,7 +57,8 @@ class LongView(NDArrayOperatorsMixin):
         at = next((i for i, part in enumerate(parts) if part is ...), len(parts))
         parts[at : at + 1] = [slice(None)] * left
         if np.ndim(parts[0]) == 1 and all(isinstance(part, slice) for part in parts[1:]):
-            return np.stack([self[(row, *parts[1:])] for row in np.arange(len(self))[parts[0]]])
+            rows = [self[(row, *parts[1:])] for row in np.arange(len(self))[parts[0]]]
+            return np.stack(rows) if rows else self[(slice(0), *parts[1:])].copy()
 
         axes = zip(self.shape, self.strides, strict=True)
         offset, shape, strides = 0, [], []

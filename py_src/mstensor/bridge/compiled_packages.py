@@ -105,7 +105,7 @@ def _retry_with_int32(
     wide = next((each for each in (*args, *keywords.values()) if id(each) == refused), None)
     if not (isinstance(wide, np.ndarray) and _was_refused_at_once(function, error)):
         raise error
-    narrow = wide.astype(np.int32, casting="same_value")
+    narrow = wide.astype(f"{wide.dtype.kind}4", casting="same_value")
     narrow.flags.writeable = wide.flags.writeable
     try:
         return function(
@@ -120,7 +120,7 @@ def _retry_with_int32(
 def _was_refused_at_once(function: Any, error: ValueError) -> bool:
     """Only a call that failed in its signature has done nothing that a second would repeat."""
     text, traceback = str(error), error.__traceback__
-    if not (text.startswith("Buffer dtype mismatch") and text.endswith("got 'long long'")):
+    if not (text.startswith("Buffer dtype mismatch") and text.endswith("long long'")):
         return False
     # Cython records where the body's lines are since 3.1.
     start = function.__code__.co_firstlineno

@@ -19,6 +19,10 @@ import numpy.polynomial, numpy.random
 
 x = np.array([3.0, 1.0, 2.0])
 
+class Mine(indexer.Tree):
+    def __init__(self):
+        super().__init__(4)
+
 def error_of(function, *args):
     try:
         function(*args)
@@ -32,6 +36,10 @@ def results():
         "its Python": indexer.from_python(x),
         "its Cython": [indexer.order_inside(x), *map(functools.partial(indexer.order_inside), [x])],
         "its classes": [tree[1], tree.second, indexer.Tree(count=2).second],
+        "indirectly": [
+            Mine().second, functools.partial(indexer.Tree, 4)().second,
+            [each.second for each in map(indexer.Tree, [4])][0], getattr(tree, "second"),
+        ],
         "the user's arrays": indexer.weighted(np.argsort(x), counts=np.ones(3, dtype=int)),
         "a write": counts.tolist(),
         "the C API": indexer.as_intp(np.array([7, 5])),
@@ -75,6 +83,7 @@ def test_a_cython_module(spare_tab, extension):
         "its Python": [[9, 3, 3, 14, 7, 66, 8, 15, 3], [True] * 9],
         "its Cython": [[1, 2, 0, 0, 0, 1, 1]] * 2,
         "its classes": [2, [1, 1], [1, 1]],
+        "indirectly": [[1, 1]] * 4,
         "the user's arrays": 5,
         "a write": [1, 2, 3],
         "the C API": [5, 0],

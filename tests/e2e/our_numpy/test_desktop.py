@@ -128,6 +128,8 @@ def test_flat_indices(agree):
         np.ravel_multi_index((wide, wide), (3, 5), mode=("wrap", "clip"))
         np.ravel_multi_index((wide, wide), (3, 5))
         np.unravel_index(wide, (3, 5))
+        np.unravel_index(2**33, 2**40), np.ravel_multi_index((1, 1), np.array([2**33, 2]))
+        np.unravel_index(1, (2.0, 2))
     """)
 
 
@@ -173,6 +175,19 @@ def test_casts(agree, source):
     agree("\n".join(lines))
 
 
+@on_x86
+def test_the_reciprocal_of_an_integer(agree):
+    agree("[np.reciprocal(np.array([0, 1, 2], each)) for each in 'bBhHiIqQ']")
+
+
+def test_int32_is_one_type(agree):
+    agree("""
+        np.intc is np.int32, np.uintc is np.uint32, np.dtype("i").type is np.int32, repr(np.intc(1))
+        np.issubdtype((np.int32([1]) >> 1).dtype, np.int32), type(np.frexp(1.0)[1]) is np.int32
+        type((np.int32([7]) // 2)[0] + np.int32(1)) is np.int32, np.ones(2, "I").max() * 2
+    """)
+
+
 def test_shifts(agree):
     agree("""
         np.array([1, -8]) << 2**32, np.array([1, -8]) >> 2**32 + 1, np.int64(1) << np.int64(2**32)
@@ -187,7 +202,7 @@ def test_longdouble_powers(agree):
         int(np.longdouble(3) ** 40), [int(each) for each in np.longdouble([3, -7]) ** [39, 21]]
         float(np.longdouble(2) ** 2000 / np.longdouble(2) ** 1999), float(np.longdouble(2) ** -3)
         [float(np.longdouble(a) ** b) for a, b in [(np.nan, 0), (-np.inf, 3), (-0.0, 3), (4, 0.5)]]
-        float(np.longdouble(0) ** -1)
+        float(np.longdouble(0) ** -1), float(np.longdouble(10) ** -4935 * 10**300 * 10**300 > 0)
     """)
 
 
@@ -203,6 +218,10 @@ def test_huge_views(agree):
         np.broadcast_to(x, (2**40, 4))[2**39], as_strided(x, (10**6, 10**6), (0, 0))[7, :2]
         windows(np.arange(2e6), 2048)[2 * 10**6]
         np.broadcast_to(x, (2**40, 5))
+        windows(np.arange(264600.0), 2048).T[:2, ::99999], windows(np.arange(2e6), 2048)[[]].shape
+        np.broadcast_shapes((10**5, 1), (1, 10**5)), np.meshgrid(*[np.arange(10**5)] * 2, copy=False)[1][7, :2]
+        np.broadcast_shapes((10**5, 2), (10**5,))
+        np.ndarray((2**29 + 1,), "f8", bytearray(8), strides=(8,)).shape
     """)
 
 

@@ -24,26 +24,42 @@ static Kind kind_of_module(PyObject *name) {
 }
 
 // `name` is a new reference, or NULL.
-static bool names_compiled(PyObject *name) {
-  const bool result = kind_of_module(name) == COMPILED;
+static Kind kind_named(PyObject *name) {
+  const Kind kind = kind_of_module(name);
   Py_XDECREF(name);
-  return result;
+  return kind;
 }
 
-static bool is_compiled(PyObject *object) {
-  if (!object) return false;
+static Kind kind_of_object(PyObject *object) {
+  if (!object) return PURE;
   if (PyCFunction_Check(object)) {
     const PyCFunctionObject *function = (PyCFunctionObject *)object;
-    if (function->m_module) return kind_of_module(function->m_module) == COMPILED;
-    return is_compiled(function->m_self);
+    return function->m_module ? kind_of_module(function->m_module)
+                              : kind_of_object(function->m_self);
   }
-  PyTypeObject *type = Py_IS_TYPE(object, &PyMethodDescr_Type) ? PyDescr_TYPE(object)
-                       : PyType_Check(object)                  ? (PyTypeObject *)object
-                                                               : Py_TYPE(object);
-  for (; type->tp_base; type = type->tp_base) {
-    if (names_compiled(PyType_GetModuleName(type))) return true;
+  const bool is_method =
+      Py_IS_TYPE(object, &PyMethodDescr_Type) || Py_IS_TYPE(object, &PyWrapperDescr_Type);
+  PyTypeObject *type = is_method              ? PyDescr_TYPE(object)
+                       : PyType_Check(object) ? (PyTypeObject *)object
+                                              : Py_TYPE(object);
+  Kind kind = PURE;
+  for (; kind == PURE && type->tp_base; type = type->tp_base) {
+    kind = kind_named(PyType_GetModuleName(type));
   }
-  return false;
+  return kind;
+}
+
+static int visit(PyObject *part, void *Py_UNUSED(unused)) {
+  return kind_of_object(part) == COMPILED;
+}
+
+// Whether it is compiled, or passes calls on to what is, as `partial`, `map` and bound methods do.
+static bool is_compiled(PyObject *object) {
+  const Kind kind = kind_of_object(object);
+  if (!object || kind != PURE || PyType_Check(object)) return kind == COMPILED;
+  const PyTypeObject *type = Py_TYPE(object);
+  return (type->tp_call || PyIter_Check(object)) && PyObject_IS_GC(object) &&
+         type->tp_traverse(object, visit, NULL);
 }
 
 static PyObject *operand(_PyInterpreterFrame *frame, int depth) {
@@ -53,26 +69,39 @@ static PyObject *operand(_PyInterpreterFrame *frame, int depth) {
   return PyStackRef_AsPyObjectBorrow(reference);
 }
 
+// A builtin such as `len`, `getattr` or `list` calls into its first argument.
+static bool is_compiled_call(_PyInterpreterFrame *frame, int depth) {
+  PyObject *function = operand(frame, depth);
+  if (kind_of_object(function) == NUMPY) return false;
+  return is_compiled(function) || (depth > 2 && is_compiled(operand(frame, depth - 2)));
+}
+
 // Whether the frame waits for a C function, constructor, property or operator of such a package.
 static bool is_calling_compiled(_PyInterpreterFrame *frame) {
   const int count = frame->instr_ptr->op.arg;
   switch (_PyOpcode_Deopt[frame->instr_ptr->op.code]) {
   case CALL:
   case INSTRUMENTED_CALL:
-    return is_compiled(operand(frame, count + 2));
+    return is_compiled_call(frame, count + 2);
   case CALL_KW:
   case INSTRUMENTED_CALL_KW:
-    return is_compiled(operand(frame, count + 3));
+    return is_compiled_call(frame, count + 3);
   case CALL_FUNCTION_EX:
   case INSTRUMENTED_CALL_FUNCTION_EX:
     return is_compiled(operand(frame, 4));
   case LOAD_ATTR:
   case STORE_ATTR:
+  case GET_ITER:
   case FOR_ITER:
+  case UNPACK_SEQUENCE:
     return is_compiled(operand(frame, 1));
   case STORE_SUBSCR:
     return is_compiled(operand(frame, 2));
+  case BINARY_SLICE:
+    return is_compiled(operand(frame, 3));
   case BINARY_OP:
+  case COMPARE_OP:
+  case CONTAINS_OP:
     return is_compiled(operand(frame, 2)) || is_compiled(operand(frame, 1));
   default:
     return false;
@@ -125,7 +154,7 @@ static PyObject *call_cython(PyObject *function, PyObject *args, PyObject *keywo
   const Watched *each = watched;
   while (!PyObject_TypeCheck(function, each->type)) each = each->next;
   // numpy.random may share the type.
-  if (!names_compiled(PyObject_GetAttrString(function, "__module__"))) {
+  if (kind_named(PyObject_GetAttrString(function, "__module__")) != COMPILED) {
     return each->call(function, args, keywords);
   }
   _PyInterpreterFrame *before = entered_from;
