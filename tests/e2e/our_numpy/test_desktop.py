@@ -99,6 +99,7 @@ def test_given_indices(agree):
         x[:2**40], x[::-2**40]
         x.take(wide)
         x.take(x)
+        type(np.array([1, 0]).view(np.recarray).choose([5, 6])).__name__
         [x[:3].take(i, mode=mode) for i in (wide, -wide, 2**40) for mode in ("wrap", "clip")]
         after(lambda a: a.put(wide, 9), x.copy())
         [after(lambda a: a.put(wide, 9, mode), x[:3].copy()) for mode in ("wrap", "clip")]

@@ -14,13 +14,13 @@ int npy_default_int_named(const char *name, int otherwise) {
   return is_unsigned ? npy_default_uint() : npy_default_int();
 }
 
-static PyArrayObject *new_like(PyArrayObject *array, int type, bool keeps_class) {
+static PyArrayObject *new_like(PyArrayObject *array, int type) {
   return (PyArrayObject *)PyArray_NewLikeArray(array, NPY_KEEPORDER, PyArray_DescrFromType(type),
-                                               keeps_class);
+                                               true);
 }
 
 static PyObject *converted(PyArrayObject *array, int type) {
-  PyArrayObject *result = new_like(array, type, true);
+  PyArrayObject *result = new_like(array, type);
   if (result && type == NPY_INT64 && (PyArray_NDIM(array) == 1 || PyArray_ISONESEGMENT(array))) {
     const npy_intp count = PyArray_SIZE(array), *from = PyArray_DATA(array);
     const npy_intp step = PyArray_ISONESEGMENT(array) ? 1 : PyArray_STRIDE(array, 0) / sizeof *from;
@@ -85,7 +85,7 @@ PyArrayObject *npy_as_intp(PyObject *indices, int min_depth, int max_depth, int 
       NULL);
   if (!wide || is_narrow) return wide;
   // Both are dense, with their axes in the same order.
-  PyArrayObject *result = new_like(wide, NPY_INTP, false);
+  PyArrayObject *result = new_like(wide, NPY_INTP);
   const npy_intp count = PyArray_SIZE(wide);
   if (result && narrow(PyArray_DATA(wide), PyArray_DATA(result), count) &&
       mend(PyArray_DATA(wide), PyArray_DATA(result), count, mode, length) < 0) {
