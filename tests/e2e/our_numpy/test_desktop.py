@@ -100,11 +100,11 @@ def test_given_indices(agree):
         x.take(wide)
         x.take(x)
         type(np.array([1, 0]).view(np.recarray).choose([5, 6])).__name__
-        [x[:3].take(i, mode=mode) for i in (wide, -wide, 2**40) for mode in ("wrap", "clip")]
+        [np.arange(10**6).take(i, mode=mode) for i in (wide, -wide, 2**40) for mode in ("wrap", "clip")]
         after(lambda a: a.put(wide, 9), x.copy())
-        [after(lambda a: a.put(wide, 9, mode), x[:3].copy()) for mode in ("wrap", "clip")]
+        [after(lambda a: a.put(wide, 9, mode), np.zeros(10**6)).argmax() for mode in ("wrap", "clip")]
         np.choose(wide, [5, 6, 7])
-        np.choose(wide, [5, 6, 7], mode="wrap"), np.choose(-wide, [5, 6, 7], mode="clip")
+        np.choose(wide, range(61), mode="wrap"), np.choose(-wide, [5, 6, 7], mode="clip")
         x.repeat(np.arange(4)), np.add.reduceat(x, np.array([0, 2])), np.partition(x, np.arange(4))
         x.repeat(-wide)
         np.add.reduceat(x, wide)
