@@ -81,6 +81,7 @@ INLINE intptr_t divide_by_fours(int size, bool is_signed, bool is_remainder, con
     char *to = args[2];                                                                            \
     intptr_t left = *sizes;                                                                        \
     if (left < 64 || steps[1] || *(Number *)args[1] < 2) return run_original(LOOP_ARGUMENTS);      \
+    if (is_carried(args, steps)) return run_original(LOOP_ARGUMENTS);                              \
     const Inverse by = inverse_of(*(Number *)args[1]);                                             \
     if (step == sizeof(Number) && out_step == step && by.divisor <= INT32_MAX) {                   \
       const intptr_t done =                                                                        \

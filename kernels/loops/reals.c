@@ -30,7 +30,7 @@ INLINE void add_sum(int size, Vector sum, char **args, intptr_t count, intptr_t 
 
 INLINE Vector sign_of(int size, Vector x) {
   const Vector one = kept(REAL(size, splat, 1)) | (x ^ REAL(size, abs, x));
-  return (one & REAL(size, ne, x, ZEROS)) | is_nan(size, x);
+  return choose(is_nan(size, x), x, one & REAL(size, ne, x, ZEROS));
 }
 
 #define CHECKS(type) suspect_##type, faults_##type

@@ -97,6 +97,9 @@ np.full(99, 30000, np.int16) + np.int16(30000)
 np.full((9, 9), 100, np.int8) @ np.full((9, 9), 100, np.int8)
 np.full(99, 2**62, np.int64) * 4
 np.arange(100000).sum(dtype=np.int64)
+np.remainder.accumulate(np.broadcast_to(3, 200), out=np.full(200, 100))
+np.floor_divide.accumulate(np.broadcast_to(np.uint8(3), 200), out=np.full(200, 100, "B"))
+np.signbit(np.sign(np.full(20, np.nan)))
 np.arange(65536).sum()
 np.array([2**31 - 1, 1, -5]).sum()
 np.full(99, 2**31 - 2) + 1
