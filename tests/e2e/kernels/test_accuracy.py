@@ -35,7 +35,8 @@ BOUNDS = {
 OTHERS = {
     **{name: {"f": 1, "d": 1} for name in ("cube", "eighth", "gamma", "growth", "steep")},
     "softplus": {"f": 4, "d": 4},
-    "turn": {"F": 1, "D": 4},
+    # A huge angle is left to the C library, which rounds three times.
+    "turn": {"F": 2, "D": 4},
     "absolute": {"F": 1, "D": 1},
     **{name: {"f": 4, "d": 4} for name in ("angle", "slope", "flat")},
 }
