@@ -36,6 +36,8 @@ export function request(text: string, body: Body) {
 function inBrowser(asked: Request, body: Body): Reply {
   const sent = send(asked, body);
   const { xhr } = sent;
+  // In a worker, Firefox does not throw.
+  if (!xhr.status) return { head: { failure: REFUSED } };
   const lines = xhr.getAllResponseHeaders().matchAll(/^(.+?): (.*)$/gm);
   const { status, statusText: reason, responseURL: url } = xhr;
   return {
