@@ -207,6 +207,13 @@ def test_longdouble_powers(agree):
     """)
 
 
+def test_arccosh_below_1(agree):
+    agree("""
+        [np.isnan(np.errstate(all="ignore")(np.arccosh)(-np.geomspace(1, top, 999).astype(t))).all() for t, top in zip("efdg", [6e4, 1e9, 1e9, 1e9])]
+        float(np.arccosh(np.longdouble(1))), round(float(np.arccosh(np.longdouble(1e6))), 12)
+    """)
+
+
 def test_huge_views(agree):
     agree("""
         windows(np.arange(264600.0), 2048)[::512].sum(1)[-2:], windows(np.zeros(264600), 2048).nbytes
