@@ -42,7 +42,7 @@ SET_ORDER = "the order of a set, which follows hashes that differ in the runtime
 LONG_DOUBLE = "np.longdouble, whose precision depends on the processor. Use float64."
 MEMORY = "the runtime's memory, which ends at 4 GB, and at 2 GB for one array. Work in pieces."
 HASH = "hash(), which has 32 bits in the runtime, and for text changes in each run. Use hashlib."
-THREADS = "threads or processes, which the runtime does not have. Do the work in a plain loop."
+THREADS = "threads or processes, which the runtime does not have. Use a pool, or a plain loop."
 MISSING = "a module that only one side has. Install it on both, with --package for the runtime."
 STATE = "Freshly imported, both sides agree. So an earlier call, a patch or np.empty is the cause."
 

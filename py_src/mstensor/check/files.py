@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ import numpy as np
 
 from ..bundling.project import shown
 from ..formats.files import read
-from .inputs import read_picture
-from .values import Text, plain
+from ..formats.safetensors import foreign_metadata
+from .values import Group, Text, plain
 
 # Audit events, and which of their arguments are paths that they change.
 _CHANGES = dict.fromkeys(["open", "sqlite3.connect", "shutil.rmtree"], slice(1))
@@ -79,10 +80,20 @@ def _contents(path: Path) -> Any:
             saved = [np.load(file, allow_pickle=True) for _ in iter(file.tell, len(data))]
             return plain(saved if saved[1:] else saved[0], "result")
         if suffix in (".safetensors", ".record"):
-            return plain(read(path), "result")
+            metadata = foreign_metadata(memoryview(data)) if suffix == ".safetensors" else {}
+            return _with_metadata(read(path), metadata)
         is_plain_png = suffix == ".png" and data[24:26] in (b"\x08\0", b"\x08\2", b"\x08\6")
-        return read_picture(path) if is_plain_png else Text(data.decode())
+        if not is_plain_png:
+            return Text(data.decode())
+        with import_module("PIL.Image").open(file) as image:
+            if not image.is_animated:
+                return _with_metadata(np.array(image), image.info)
     return data
+
+
+def _with_metadata(values: object, metadata: dict[str, Any]) -> Group:
+    members = {"": values} | {f" metadata[{key!r}]": each for key, each in metadata.items()}
+    return Group("file", {key: plain(each, "result") for key, each in members.items()})
 
 
 def _on_audit(event: str, args: tuple[Any, ...]) -> None:

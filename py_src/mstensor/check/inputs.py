@@ -54,7 +54,7 @@ def arguments_for(
         raise CannotCheck(f"the inputs do not fit the function's annotations: {error}") from error
 
 
-def read_picture(path: Path) -> np.ndarray:
+def _read_picture(path: Path) -> np.ndarray:
     try:
         images, image_ops = import_module("PIL.Image"), import_module("PIL.ImageOps")
     except ImportError:
@@ -88,7 +88,7 @@ def _from_file(path: Path, layout: dict[str, Any]) -> Any:
     if path.suffix.lower() == ".json":
         return json.loads(path.read_bytes())
     if path.suffix.lower() in _PICTURES:
-        return Tensor(read_picture(path), name=path.stem)
+        return Tensor(_read_picture(path), name=path.stem)
     if not (layout or kind_by_name(path.name)):
         with path.open("rb") as file:
             # Many formats are zip archives, so only its name makes one an .npz file.

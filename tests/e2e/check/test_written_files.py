@@ -56,6 +56,27 @@ def test_saved_values_are_compared_with_the_tolerance(body, saving, difference):
     assert "saving.py:7\n" in report
 
 
+PNG = """import struct, zlib
+def chunk(kind, data):
+    return struct.pack('>I', len(data)) + kind + data + struct.pack('>I', zlib.crc32(kind + data))
+header = chunk(b'IHDR', struct.pack('>2I5B', 1, 1, 8, 0, 0, 0, 0))
+pixels = chunk(b'IDAT', zlib.compress(b'\\0\\7', 9 * (sys.platform == 'emscripten')))
+note = chunk(b'tEXt', b'note\\0%r' % x.item())
+Path('out.png').write_bytes(b'\\x89PNG\\r\\n\\x1a\\n' + header + {} + chunk(b'IEND', b''))"""
+SAFETENSORS = """empty = {'dtype': 'U8', 'shape': [0], 'data_offsets': [0, 0]}
+header = json.dumps({'__metadata__': {'note': str(x)}, 'x': empty}).encode()
+Path('out.safetensors').write_bytes(len(header).to_bytes(8, 'little') + header)"""
+
+
+@pytest.mark.parametrize(
+    "body", [PNG.format("note + pixels"), PNG.format("pixels + note"), SAFETENSORS]
+)
+def test_so_is_a_files_metadata(body, saving, difference):
+    function = saving(body)
+    assert_same(function, 0)
+    assert "metadata['note']" in difference(function, 0.25)
+
+
 @pytest.mark.parametrize(
     ("body", "left"),
     [
