@@ -82,15 +82,16 @@ def test_null_is_none_and_a_float_annotation_stops_uint8_wrapping(any_js):
     ) == [True, 144, 400]
 
 
-def test_the_default_integer_has_32_bits_and_a_stated_dtype_mends_it(js):
-    assert js(
-        """using py = await rt.module(`
+def test_the_sum_of_a_4k_frame_does_not_wrap(js):
+    assert (
+        js(
+            """using py = await rt.module(`
             import numpy as np
-            def sums():
-                frame = np.full((2160, 3840, 3), 255, np.uint8)
-                return int(frame.sum()), int(frame.sum(dtype=np.int64))`);
-        return py.sums();"""
-    ) == [2_050_248_704, 6_345_216_000]
+            def total(): return np.full((2160, 3840, 3), 255, np.uint8).sum()`);
+        return py.total();"""
+        )
+        == 2160 * 3840 * 3 * 255
+    )
 
 
 def test_runaway_recursion_through_native_code_in_a_worker_is_an_error(worker_js):
