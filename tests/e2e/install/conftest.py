@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from numpy_build.__main__ import CACHE
 from tests.e2e.install.commands import npm_install, run
 from tests.paths import ROOT
 
@@ -44,6 +45,6 @@ def git_url(tmp_path_factory):
 
 @pytest.fixture
 def app_from_git(git_url, tmp_path):
-    # Spares the build a download of Python 3.14.
+    # Spares the build a download of Python 3.14, and the compiling of NumPy.
     path = f"{Path(sys.base_prefix, 'bin')}{os.pathsep}{os.environ['PATH']}"
-    return app_with(git_url, tmp_path, PATH=path)
+    return app_with(git_url, tmp_path, PATH=path, XDG_CACHE_HOME=str(CACHE.parent))

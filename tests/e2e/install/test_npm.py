@@ -75,6 +75,5 @@ def test_the_adapters_fit_the_libraries_own_types(app, tmp_path):
     run(NODE_BIN / "tsc", *options, "libraries.ts", cwd=tmp_path)
 
 
-@pytest.mark.timeout(1800)
 def test_an_install_from_git_builds_itself_and_runs_in_node(app_from_git):
     check_in_node(app_from_git)

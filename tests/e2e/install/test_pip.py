@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import onnx
 import pytest
 
 from tests.e2e.install.commands import run
@@ -53,12 +54,12 @@ def wheel(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
-def test_pip_installs_the_library_and_its_command(in_venv, source, request):
+def test_pip_installs_the_library_and_its_command(in_venv, source, request, tmp_path):
     in_venv("pip", "install", "--no-compile", request.getfixturevalue(source))
     try:
         check_edges(json.loads(in_venv("python", "-c", MAIN_JOB, input=json.dumps(TASK))))
         assert "float32" in in_venv("mstensor", "inspect", MODEL)
-        in_venv("mstensor", "convert", MODEL, "model.onnx")
-        in_venv("python", "-c", "import onnx; onnx.checker.check_model('model.onnx')")
+        in_venv("mstensor", "convert", MODEL, tmp_path / "model.onnx")
+        onnx.checker.check_model(tmp_path / "model.onnx")
     finally:
         in_venv("pip", "uninstall", "--yes", "mstensor")
