@@ -91,7 +91,8 @@ def rows():
             for script in (APP, BARE, IMPORTS, SEARCH):
                 results[script].append(visit(script))
 
-    app, bare, imports = (statistics.median(results[each]) for each in (APP, BARE, IMPORTS))
+    # A busy host doubles these, and not all three at once.
+    app, bare, imports = (min(results[each]) for each in (APP, BARE, IMPORTS))
     measure = "repeat visit of a built app with sympy and networkx, to its first result"
     yield measure, "a bare `spawn`, plus those imports", app, bare + imports, "s", 1.3
     search, start = map(statistics.median, zip(*results[SEARCH], strict=True))

@@ -47,13 +47,14 @@ def optional_files(
 def awaited_packs(code: LocalModules, at_start: Collection[str], has_packages: bool) -> list[str]:
     """The packs of js/assets/packs.ts, beyond a bare start's, that a first result will read."""
     if has_packages:
-        return ["stdlibRest", "numpyRest"]
+        return ["mstensorRest", "numpyRest", "stdlibRest"]
     late = set()
     for name in (each.name for each in code.external):
         top, parent = name.partition(".")[0], name.rpartition(".")[0]
         is_built_in = top in sys.builtin_module_names or FrozenImporter.find_spec(top)
         if not is_built_in and not {name, parent} & set(at_start):
-            late.add(top if top in ("numpy", "mstensor") else "stdlib")
+            # Importing `queue` and its kin brings our own stand-ins for threads.
+            late |= {top} if top in ("numpy", "mstensor") else {"stdlib", "mstensor"}
     if any(module.identifiers & _LATE_IN_NUMPY for module in code.modules.values()):
         late |= {"numpy", "stdlib"}
     return sorted(f"{library}Rest" for library in late)

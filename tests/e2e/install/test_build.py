@@ -85,13 +85,8 @@ def test_real_packages_give_the_desktops_result(project, vite_site, desktop, pag
         heights=HEIGHTS.ravel().tolist(),
     )
     assert (surveyed, stale) == (desktop, ["stale", "AbortError"])
-    # The rest of our own package comes in the background.
     waited = {path for path in vite_site.requests if path.endswith((".bin", ".wasm"))}
-    sizes = [
-        (project / "dist" / path.removeprefix(SUB_PATH)).stat().st_size
-        for path in waited
-        if "rest-mstensor" not in path
-    ]
+    sizes = [(project / "dist" / path.removeprefix(SUB_PATH)).stat().st_size for path in waited]
     assert {each["total"] for each in progress} == {progress[-1]["loaded"]} == {sum(sizes)}
     assert not any("onnxruntime" in path or "micropip" in path for path in vite_site.requests)
 
