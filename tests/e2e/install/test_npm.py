@@ -6,8 +6,6 @@ import shutil
 import tarfile
 from pathlib import Path
 
-import pytest
-
 from tests.e2e.install.commands import NODE_BIN, run
 from tests.e2e.install.job import TASK, check_results
 from tests.paths import ROOT
