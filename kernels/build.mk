@@ -22,9 +22,10 @@ build/xsimd/.fetched: $(STAMPS)/xsimd | .venv/.build
 $(KERNEL_OBJECTS): kernels/build.mk build/toolchain/cc | build/numpy/.built
 -include $(KERNEL_OBJECTS:.o=.d)
 
+# Strength reduction turns a load's free offset into an addition, in every unrolled loop.
 build/kernels/%.c.o: kernels/%.c
 	@mkdir -p $(@D)
-	@build/toolchain/cc $(KERNEL_FLAGS) -MP -c $< -o $@
+	@build/toolchain/cc $(KERNEL_FLAGS) -mllvm -disable-lsr -MP -c $< -o $@
 
 build/kernels/%.cpp.o: kernels/%.cpp build/xsimd/.fetched
 	@mkdir -p $(@D)

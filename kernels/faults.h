@@ -32,19 +32,19 @@ INLINE int faults_of_sum(int inputs, int results) {
   return faults_of(inputs, results, false) | (results && !inputs ? FE_OVERFLOW : 0);
 }
 
-// Whether some result is further from finite than its inputs. The upper 32 bits of each tell.
-INLINE bool has_new_specials(int size, Vector a, Vector b, Vector result) {
+// Set where a result is further from finite than its inputs. The upper 32 bits of each tell.
+INLINE Vector new_specials(int size, Vector a, Vector b, Vector result) {
 #define UPPER(in_floats, in_doubles)                                                               \
   kept(size == 4 ? wasm_i32x4_splat(in_floats) : wasm_i64x2_splat((int64_t)(in_doubles) << 32))
   Vector magnitude = UPPER(INT32_MAX, INT32_MAX);
   Vector inputs = wasm_i32x4_max(a & magnitude, b & magnitude);
-  return any(wasm_i32x4_gt(wasm_i32x4_min(result & magnitude, UPPER(0x7f800001, 0x7ff00001)),
-                           wasm_i32x4_max(inputs, UPPER(0x7f7fffff, 0x7fefffff))));
+  return wasm_i32x4_gt(wasm_i32x4_min(result & magnitude, UPPER(0x7f800001, 0x7ff00001)),
+                       wasm_i32x4_max(inputs, UPPER(0x7f7fffff, 0x7fefffff)));
 }
 
 // `faults_of` for all lanes at once.
 INLINE int faults_in_lanes(int size, Vector a, Vector b, Vector result, Vector at_pole) {
-  if (!has_new_specials(size, a, b, result)) return 0;
+  if (!any(new_specials(size, a, b, result))) return 0;
   Vector nans = is_nan(size, result);
   Vector infinities = is_not_finite(size, result) & ~nans;
   infinities &= ~(is_not_finite(size, a) | is_not_finite(size, b));

@@ -94,8 +94,8 @@ HOOK(hook_accumulate, CALL_PARAMETERS) {
   if (!sums) return NULL;
   const int32_t *from = PyArray_DATA((PyArrayObject *)args[0]);
   int64_t *to = PyArray_DATA((PyArrayObject *)sums), sum = 0;
-  _Pragma("clang loop unroll_count(4)") for (intptr_t i = 0; i < length; i++) to[i] = sum +=
-      from[i];
+#pragma clang loop unroll_count(4)
+  for (const int32_t *end = from + length; from != end; from++) *to++ = sum += *from;
   return sums;
 }
 

@@ -8,8 +8,8 @@ typedef Vector Apply(Vector a, Vector b, Vector c);
 typedef struct {
   int size, inputs;
   Apply *apply;
-  // Given two inputs and the result: some bit if there may be a fault, and then which. Optional.
-  Apply *suspect;
+  // For floats: the size of a real or of a complex part, and the faults of a result not finite.
+  int part;
   int (*faults)(Vector a, Vector b, Vector result);
 } Operation;
 
@@ -56,34 +56,64 @@ INLINE const char *as_run(int size, int input, const char *data, intptr_t step) 
   return run;
 }
 
+// In rising order, which the compiler would not keep and a processor writes faster.
+INLINE void store_run(char *to, const Vector *run) {
+  UNROLLED for (int v = 0; v < 4; v++) {
+    store(to + v * 16, run[v]);
+    __asm__ volatile("" ::: "memory");
+  }
+}
+
+// A sum is finite only if its terms are.
+INLINE bool may_hold_fault(Operation op, const Vector *run) {
+  if (!op.faults) return false;
+  Vector first = REAL(op.part, add, run[0], run[1]), second = REAL(op.part, add, run[2], run[3]);
+  return __builtin_expect(any(unless_finite(op.part, REAL(op.part, add, first, second))), false);
+}
+
+// Stores nothing if the run may hold a fault. It costs more to let a NaN or an infinity pass.
+INLINE bool compute_run(Operation op, const char **in, char *out, bool lets_specials_pass) {
+  Vector results[4], news = ZEROS;
+  UNROLLED for (int v = 0; v < 4; v++) {
+    Vector x[3];
+    UNROLLED for (int i = 0; i < 3; i++) x[i] = i < op.inputs ? load(in[i] + v * 16) : x[0];
+    results[v] = op.apply(x[0], x[1], x[2]);
+    if (lets_specials_pass) news |= new_specials(op.part, x[0], x[1], results[v]);
+  }
+  if (lets_specials_pass ? any(news) : may_hold_fault(op, results)) return false;
+  store_run(out, results);
+  return true;
+}
+
 // Contiguous or scalar inputs. Gives the count done.
 INLINE intptr_t in_runs(Operation op, char **args, intptr_t count, const intptr_t *steps) {
-  const int run = RUN_BYTES / op.size;
+  const int lanes = VECTOR_BYTES / op.size;
   const char *in[3];
+  char *out = args[op.inputs];
   intptr_t advance[3], left = count;
   int faults = 0;
   UNROLLED for (int i = 0; i < op.inputs; i++) {
     in[i] = as_run(op.size, i, args[i], steps[i]);
-    advance[i] = steps[i] * run;
+    advance[i] = steps[i] * lanes;
   }
-  ROLLED for (char *out = args[op.inputs]; left >= run; left -= run, out += RUN_BYTES) {
-    Vector results[4], suspects = ZEROS;
-    UNROLLED for (int v = 0; v < 4; v++) {
-      Vector x[3];
-      UNROLLED for (int i = 0; i < 3; i++) x[i] = i < op.inputs ? load(in[i] + v * 16) : x[0];
-      results[v] = op.apply(x[0], x[1], x[2]);
-      if (op.suspect) suspects |= op.suspect(x[0], x[1], results[v]);
+#define ADVANCE(vectors)                                                                           \
+  UNROLLED for (int i = 0; i < op.inputs; i++) in[i] += (vectors) * advance[i];                    \
+  out += (vectors) * VECTOR_BYTES, left -= (vectors) * lanes
+
+  // NaNs and faults seldom come alone, so a slower way is kept for a stretch.
+  ROLLED while (left >= 4 * lanes) {
+    ROLLED while (left >= 4 * lanes && compute_run(op, in, out, false)) { ADVANCE(4); }
+    if (!op.faults) break;
+    const intptr_t until = left - MIN(left, 256 * lanes);
+    ROLLED while (left - until >= 4 * lanes && compute_run(op, in, out, true)) { ADVANCE(4); }
+    ROLLED while (left - until >= lanes) {
+      const Vector a = load(in[0]), b = load(in[op.inputs - 1]), result = op.apply(a, b, a);
+      faults |= op.faults(a, b, result);
+      store(out, result);
+      ADVANCE(1);
     }
-    if (op.suspect && __builtin_expect(any(suspects), false)) {
-      // Read again, so that the usual path need not keep the inputs.
-      __asm__ volatile("" ::: "memory");
-      UNROLLED for (int v = 0; v < 4; v++) {
-        faults |= op.faults(load(in[0] + v * 16), load(in[op.inputs - 1] + v * 16), results[v]);
-      }
-    }
-    UNROLLED for (int v = 0; v < 4; v++) store(out + v * 16, results[v]);
-    UNROLLED for (int i = 0; i < op.inputs; i++) in[i] += advance[i];
   }
+#undef ADVANCE
   flag(faults);
   return count - left;
 }
@@ -121,17 +151,13 @@ INLINE intptr_t in_strided_runs(Operation op, char **args, intptr_t count, const
   char *a = args[0], *b = args[last], *out = args[op.inputs];
   intptr_t left = count;
   ROLLED for (; left > run; left -= run, a += run * a_step, b += run * b_step) {
-    Vector x[4], y[4], suspects = ZEROS;
+    Vector x[4], y[4];
     load_run(size, x, a, a_step);
     if (last) load_run(size, y, b, b_step);
-    UNROLLED for (int v = 0; v < 4; v++) {
-      Vector other = last ? y[v] : x[v], result = op.apply(x[v], other, ZEROS);
-      if (op.suspect) suspects |= op.suspect(x[v], other, result);
-      x[v] = result;
-    }
-    if (op.suspect && any(suspects)) break;
+    UNROLLED for (int v = 0; v < 4; v++) x[v] = op.apply(x[v], last ? y[v] : x[v], ZEROS);
+    if (may_hold_fault(op, x)) break;
     if (out_step == size) {
-      UNROLLED for (int v = 0; v < 4; v++) store(out + v * 16, x[v]);
+      store_run(out, x);
       out += RUN_BYTES;
     } else {
       UNROLLED for (int v = 0; v < 4; v++, out += 16 / size * out_step)
@@ -143,7 +169,7 @@ INLINE intptr_t in_strided_runs(Operation op, char **args, intptr_t count, const
 
 INLINE Vector checked(Operation op, const Vector *x, int *faults) {
   Vector result = op.apply(x[0], x[1], x[2]);
-  if (op.suspect && any(op.suspect(x[0], x[1], result))) *faults |= op.faults(x[0], x[1], result);
+  if (op.faults && any(unless_finite(op.part, result))) *faults |= op.faults(x[0], x[1], result);
   return result;
 }
 

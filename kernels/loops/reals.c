@@ -33,25 +33,21 @@ INLINE Vector sign_of(int size, Vector x) {
   return choose(is_nan(size, x), x, one & REAL(size, ne, x, ZEROS));
 }
 
-#define CHECKS(type) suspect_##type, faults_##type
-#define DIVISION_CHECKS(type) suspect_##type, division_faults_##type
-
 #define REAL_LOOPS(type, size)                                                                     \
-  APPLY(suspect_##type, unless_finite(size, c))                                                    \
   INLINE int faults_##type(Vector a, Vector b, Vector result) {                                    \
     return faults_in_lanes(size, a, b, result, ZEROS);                                             \
   }                                                                                                \
   INLINE int division_faults_##type(Vector a, Vector b, Vector result) {                           \
     return faults_in_lanes(size, a, b, result, REAL(size, eq, b, ZEROS));                          \
   }                                                                                                \
-  ELEMENTWISE(plus_##type, size, 2, REAL(size, add, a, b), CHECKS(type))                           \
-  ELEMENTWISE(subtract_##type, size, 2, REAL(size, sub, a, b), CHECKS(type))                       \
-  ELEMENTWISE(multiply_##type, size, 2, REAL(size, mul, a, b), CHECKS(type))                       \
-  ELEMENTWISE(divide_##type, size, 2, REAL(size, div, a, b), DIVISION_CHECKS(type))                \
-  ELEMENTWISE(reciprocal_##type, size, 1, REAL(size, div, REAL(size, splat, 1), a),                \
-              DIVISION_CHECKS(type))                                                               \
-  ELEMENTWISE(square_##type, size, 1, REAL(size, mul, a, a), CHECKS(type))                         \
-  ELEMENTWISE(sqrt_##type, size, 1, REAL(size, sqrt, a), CHECKS(type))                             \
+  ELEMENTWISE(plus_##type, size, 2, REAL(size, add, a, b), size, faults_##type)                    \
+  ELEMENTWISE(subtract_##type, size, 2, REAL(size, sub, a, b), size, faults_##type)                \
+  ELEMENTWISE(multiply_##type, size, 2, REAL(size, mul, a, b), size, faults_##type)                \
+  ELEMENTWISE(divide_##type, size, 2, REAL(size, div, a, b), size, division_faults_##type)         \
+  ELEMENTWISE(reciprocal_##type, size, 1, REAL(size, div, REAL(size, splat, 1), a), size,          \
+              division_faults_##type)                                                              \
+  ELEMENTWISE(square_##type, size, 1, REAL(size, mul, a, a), size, faults_##type)                  \
+  ELEMENTWISE(sqrt_##type, size, 1, REAL(size, sqrt, a), size, faults_##type)                      \
   ELEMENTWISE(negative_##type, size, 1, REAL(size, neg, a))                                        \
   ELEMENTWISE(absolute_##type, size, 1, REAL(size, abs, a))                                        \
   ELEMENTWISE(sign_##type, size, 1, sign_of(size, a))                                              \
@@ -59,10 +55,10 @@ INLINE Vector sign_of(int size, Vector x) {
   ELEMENTWISE(ceil_##type, size, 1, REAL(size, ceil, a))                                           \
   ELEMENTWISE(trunc_##type, size, 1, REAL(size, trunc, a))                                         \
   ELEMENTWISE(rint_##type, size, 1, REAL(size, nearest, a))                                        \
-  INDEXED(add_at_##type, size, plus_##type##_of, CHECKS(type))                                     \
-  INDEXED(subtract_at_##type, size, subtract_##type##_of, CHECKS(type))                            \
-  INDEXED(multiply_at_##type, size, multiply_##type##_of, CHECKS(type))                            \
-  INDEXED(divide_at_##type, size, divide_##type##_of, DIVISION_CHECKS(type))                       \
+  INDEXED(add_at_##type, size, plus_##type##_of, size, faults_##type)                              \
+  INDEXED(subtract_at_##type, size, subtract_##type##_of, size, faults_##type)                     \
+  INDEXED(multiply_at_##type, size, multiply_##type##_of, size, faults_##type)                     \
+  INDEXED(divide_at_##type, size, divide_##type##_of, size, division_faults_##type)                \
   PAIRWISE_SUM(type, size)                                                                         \
   LOOP(add_##type) {                                                                               \
     if (!is_reduction(args, steps)) return plus_##type(LOOP_ARGUMENTS);                            \
@@ -123,11 +119,11 @@ INLINE void complex_quotients(int size, const Vector *a, const Vector *b, Vector
   INLINE int product_faults_##type(Vector a, Vector b, Vector result) {                            \
     return faults_##part(spread(size, a), spread(size, b), result);                                \
   }                                                                                                \
-  ELEMENTWISE(plus_##type, 2 * size, 2, REAL(size, add, a, b), CHECKS(part))                       \
-  ELEMENTWISE(subtract_##type, 2 * size, 2, REAL(size, sub, a, b), CHECKS(part))                   \
-  ELEMENTWISE(multiply_##type, 2 * size, 2, complex_product(size, a, b), suspect_##part,           \
+  ELEMENTWISE(plus_##type, 2 * size, 2, REAL(size, add, a, b), size, faults_##part)                \
+  ELEMENTWISE(subtract_##type, 2 * size, 2, REAL(size, sub, a, b), size, faults_##part)            \
+  ELEMENTWISE(multiply_##type, 2 * size, 2, complex_product(size, a, b), size,                     \
               product_faults_##type)                                                               \
-  ELEMENTWISE(square_##type, 2 * size, 1, complex_product(size, a, a), suspect_##part,             \
+  ELEMENTWISE(square_##type, 2 * size, 1, complex_product(size, a, a), size,                       \
               product_faults_##type)                                                               \
   BLOCKWISE(divide_##type) {                                                                       \
     complex_quotients(size, a, b, out, count);                                                     \

@@ -52,7 +52,7 @@ NO_SLOWER = {
         *("x64.astype('i')", "i64.astype('f')", "x[::2] + y[::2]", "x[::3] + y[::3]"),
         *("mask.sum()", "u8.sum()", "i32.sum()", "i32.cumsum()", "i64.cumsum()", "i32 ** 3"),
         *("f16 + f16", "four + four", "np.exp(four)", "four.max()", "four @ four", "four[1]"),
-        "np.dot(square, square)",
+        *("np.dot(square, square)", "holes + y", "holes64 + y64"),
     ]
 }
 MATMUL = """<ir_version: 9, opset_import: ["": 17]>

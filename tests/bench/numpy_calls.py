@@ -37,6 +37,8 @@ ARRAYS = {
     "i32": lambda: rng.integers(0, 1000, SIZE, np.int32),
     "u8": lambda: rng.integers(0, 256, SIZE, np.uint8),
     "taps": lambda: rng.random(64, "f"),
+    "holes": lambda: np.where(rng.random(SIZE) < 0.05, np.nan, rng.random(SIZE, "f")),
+    "holes64": lambda: np.where(rng.random(SIZE) < 0.05, np.nan, rng.random(SIZE)),
     "four": lambda: rng.random(4, "f"),
     "square": lambda: rng.random((2, 2), "f"),
     "c64": lambda: rng.random(SIZE, "f").view("F"),

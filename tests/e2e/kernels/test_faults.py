@@ -21,6 +21,11 @@ def test_float_ufuncs_say_what_a_desktop_says(in_page, name):
         assert {key: page[key] for key in compared} == {key: desktop[key] for key in compared}
 
 
+@pytest.mark.parametrize("letter", "fdFD")
+def test_missing_values_hide_no_fault_and_make_none(in_page, letter):
+    assert in_page("faults.sums_among_gaps", letter) == faults.sums_among_gaps(letter)
+
+
 FAULTS = """
 np.ones(3) / 0
 np.log([0., -1.])

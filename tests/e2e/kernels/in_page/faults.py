@@ -1,6 +1,7 @@
 """What NumPy says about calls that go wrong. The same file runs on a desktop and in a page."""
 
 import warnings
+import zlib
 from itertools import product
 
 import numpy as np
@@ -36,6 +37,19 @@ def said_by_ufunc(name, letter):
         alone = said_by(ufunc, *np.array(operands, letter))
         said[str(operands)] = [alone, said_by(ufunc, *amid), said_by(ufunc, *amid, amid[0])]
     return said
+
+
+def sums_among_gaps(letter):
+    """A sum in place of long arrays with missing values, for no overflow and for one at a time."""
+    rng = np.random.default_rng(0)
+    found = []
+    for share, place in product([0, 0.001, 0.3], [None, *range(0, 3001, 125)]):
+        a, b = rng.integers(-99, 99, (2, 3001)).astype(letter)
+        a[rng.random(3001) < share], b[rng.random(3001) < share] = np.nan, -np.inf
+        if place is not None:
+            a[place] = b[place] = np.finfo(letter).max
+        found.append([said_by(np.add, a, b, a), zlib.crc32(repr(a.tolist()).encode())])
+    return found
 
 
 def outcome(expression):
