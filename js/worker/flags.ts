@@ -99,7 +99,7 @@ export class Flags {
 
 async function urlFlag(): Promise<Flag> {
   // Without a type, Firefox would parse it as XML.
-  const source = URL.createObjectURL(new Blob(["1"], { type: "text/plain" }));
+  const source = URL.createObjectURL(new Blob([], { type: "text/plain" }));
   return { source, remove: () => URL.revokeObjectURL(source) };
 }
 

@@ -11,7 +11,7 @@ const IN_WEBKIT =
 // Not SIGINT, which would raise in whichever call is running.
 const SIGUSR2 = 12;
 // Reading a flag takes a few milliseconds.
-const POLL_MS = 130;
+const POLL_MS = 150;
 // Python may not have been at a place where it can raise.
 const RETRY_MS = 2;
 // A call that took this long to arrive has waited behind something.
