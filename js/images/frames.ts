@@ -1,4 +1,5 @@
 // A VideoFrame's own bytes. They need no canvas, which is slower and multiplies colour by alpha.
+import { spareBytes } from "../tensor/spares.js";
 import { draw, isOpaque } from "./canvas.js";
 
 /** A frame's bytes are shown after turning them clockwise, and then mirroring them. */
@@ -23,9 +24,14 @@ export function framePixels(frame: Frame): ImageData | Promise<ImageData> {
   return converts && !rotation && !flip ? convertedPixels(frame.clone()) : draw(frame);
 }
 
+function imageFor({ displayWidth: width, displayHeight: height }: VideoFrame): ImageData {
+  const memory = spareBytes(width * height * 4).buffer as ArrayBuffer;
+  return new ImageData(new Uint8ClampedArray(memory), width, height);
+}
+
 async function convertedPixels(frame: VideoFrame): Promise<ImageData> {
   try {
-    const image = new ImageData(frame.displayWidth, frame.displayHeight);
+    const image = imageFor(frame);
     await frame.copyTo(image.data, { format: "RGBA" });
     return image;
   } catch {
@@ -96,7 +102,7 @@ function isPremultiplied(stored: Uint8ClampedArray, drawn: Uint8ClampedArray): b
 export async function storedPixels(source: ImageBitmap | VideoFrame): Promise<ImageData> {
   const frame: Frame = new VideoFrame(source, { timestamp: 0 });
   try {
-    const image = new ImageData(frame.displayWidth, frame.displayHeight);
+    const image = imageFor(frame);
     const words = new Int32Array(image.data.buffer);
     // Not with the `format` option, whose conversion multiplies by alpha.
     await frame.copyTo(words);

@@ -1,6 +1,6 @@
 import { sameBytes } from "../tensor/bytes.js";
+import { copyOf } from "../tensor/spares.js";
 import type { Lender } from "../wire/packet.js";
-import { copyOf } from "../wire/request.js";
 import type { LoanNews, News } from "./protocol.js";
 
 // A smaller buffer is quicker to allocate than to send back.

@@ -68,7 +68,7 @@ export async function signalRows() {
     ["small NumPy calls", "small_calls", 300_000],
   ]) {
     const times = await inTurns(
-      7,
+      21,
       () => abortable()[name](count),
       () => py[name](count),
     );
@@ -137,7 +137,7 @@ export async function frameRows() {
   const rows = [];
   for (const name of ["invert", "edges"]) {
     const sides = [image, ...Object.values(sources)].map((source) => () => filtered(name, source));
-    const [peer, ...times] = await inTurns(21, ...sides);
+    const [peer, ...times] = await inTurns(61, ...sides);
     for (const [index, kind] of Object.keys(sources).entries()) {
       const measure = `a 720p ${kind} through \`${name}\` in a worker, to an image`;
       rows.push([measure, "from ImageData", times[index], peer, "ms", 1.3]);
