@@ -39,8 +39,8 @@ static PyObject *places_of_trues(PyArrayObject *mask) {
 
 PyObject *nonzero(PyObject *object) {
   PyArrayObject *array = as_array(object);
-  if (!array || !PyArray_NDIM(array) || !size_of_array(array) || PyArray_TYPE(array) > NPY_DOUBLE ||
-      !is_default_int64()) {
+  if (!array || !PyArray_NDIM(array) || !size_of_array(array) ||
+      !is_bool_to_double(PyArray_TYPE(array)) || !is_default_int64()) {
     return Py_NotImplemented;
   }
   if (as_mask(object)) return places_of_trues(array);

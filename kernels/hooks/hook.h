@@ -33,6 +33,9 @@ INLINE PyArrayObject *as_array(PyObject *object) {
   return object && PyArray_CheckExact(object) ? (PyArrayObject *)object : NULL;
 }
 
+// A package's own dtype may have the number -1.
+INLINE bool is_bool_to_double(int type) { return type >= NPY_BOOL && type <= NPY_DOUBLE; }
+
 INLINE bool is_small_int(PyObject *object) {
   return PyLong_CheckExact(object) && PyUnstable_Long_IsCompact((PyLongObject *)object);
 }

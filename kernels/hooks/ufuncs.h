@@ -16,12 +16,13 @@ typedef union {
 } Number;
 
 INLINE Loop *loop_for(const PyUFuncObject *ufunc, int type) {
-  return type <= NPY_DOUBLE ? ((Shortcuts *)ufunc->reserved3)->by_type[type] : NULL;
+  return is_bool_to_double(type) ? ((Shortcuts *)ufunc->reserved3)->by_type[type] : NULL;
 }
 
 INLINE bool is_ordinary(const PyArrayObject *array) {
-  return PyArray_NDIM(array) && PyArray_ISALIGNED(array) && PyArray_TYPE(array) <= NPY_DOUBLE &&
-         PyArray_ISNOTSWAPPED(array) && !PyDataType_METADATA(PyArray_DESCR(array));
+  return PyArray_NDIM(array) && PyArray_ISALIGNED(array) &&
+         is_bool_to_double(PyArray_TYPE(array)) && PyArray_ISNOTSWAPPED(array) &&
+         !PyDataType_METADATA(PyArray_DESCR(array));
 }
 
 // Runs the loop, and reports its faults. False after an error.

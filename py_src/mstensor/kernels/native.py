@@ -19,3 +19,8 @@ LOOPS: dict[tuple[np.ufunc, str], int] = {}
 def bits_of(dtype: np.dtype[Any]) -> str:
     """How the name ends of a kernel that serves all types of one size."""
     return f"bits{8 * dtype.itemsize}"
+
+
+def is_builtin(dtype: np.dtype[Any]) -> bool:
+    """A package's own dtype may have the letter and the kind of one of NumPy's."""
+    return type(dtype).__module__ == "numpy.dtypes"

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Array
-from .native import einsumfunc, multiarray
+from .native import einsumfunc, is_builtin, multiarray
 
 _MULTIPLIED = "fdFDiIlLqQ"
 # Planning an einsum costs as much as this many of its multiplications.
@@ -137,4 +137,7 @@ def _is_matrix_product(subscripts: str, operands: tuple[Array, ...]) -> bool:
 
 
 def _are_numbers(*operands: object) -> bool:
-    return all(type(each) is np.ndarray and each.dtype.kind in "biufc" for each in operands)
+    return all(
+        type(each) is np.ndarray and is_builtin(each.dtype) and each.dtype.kind in "biufc"
+        for each in operands
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..dtypes import Array
-from .native import KERNELS, LOOPS, NO_VALUE, simd
+from .native import KERNELS, LOOPS, NO_VALUE, is_builtin, simd
 
 _FOLDED = {np.add: "iIlLqQfd", np.maximum: "bBhHiIlLqfd", np.minimum: "bBhHiIlLqfd"}
 _SIGNATURES = {"fold_rows": "(n)->()", "fold_columns": "(m,n)->(n)"}
@@ -37,7 +37,7 @@ def reduce(
     if axes != (last,) and sorted(axes) != list(range(last)):
         return NotImplemented
     dtype = _result_dtype(ufunc, array.dtype) if dtype is None else np.dtype(dtype)
-    if dtype.char not in _FOLDED[ufunc] or not dtype.isnative or dtype.metadata:
+    if not _is_plain(dtype) or dtype.char not in _FOLDED[ufunc] or dtype.metadata:
         return NotImplemented
     if dtype != array.dtype and (
         array.size > _MOST_CONVERTED or not np.can_cast(array.dtype, dtype)
@@ -59,8 +59,12 @@ def reduce(
     return result
 
 
+def _is_plain(dtype: np.dtype[Any]) -> bool:
+    return is_builtin(dtype) and dtype.kind in "biuf" and dtype.isnative
+
+
 def _is_row_major(array: Array) -> bool:
-    if array.dtype.kind not in "biuf" or not array.dtype.isnative or not array.flags.aligned:
+    if not _is_plain(array.dtype) or not array.flags.aligned:
         return False
     return array.flags.c_contiguous or (array.ndim == 2 and array.strides[0] > array.strides[1] > 0)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Array
-from .native import KERNELS, bits_of, simd
+from .native import KERNELS, bits_of, is_builtin, simd
 
 
 def where(condition: Array, *choices: Any) -> Any:
@@ -22,7 +22,8 @@ def where(condition: Array, *choices: Any) -> Any:
 
 def _is_real(choice: Any) -> bool:
     if type(choice) is np.ndarray or isinstance(choice, np.generic):
-        return choice.dtype.char in "?bBhHiIlLqQefd" and not choice.dtype.metadata
+        dtype = choice.dtype
+        return is_builtin(dtype) and dtype.char in "?bBhHiIlLqQefd" and not dtype.metadata
     return type(choice) is float or (type(choice) is int and abs(choice) <= 2**24)
 
 

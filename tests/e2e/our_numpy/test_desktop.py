@@ -30,6 +30,16 @@ def test_after_each_kind_of_start(after_any_start):
     assert after_any_start("expressions.outcomes", lines) == expressions.outcomes(lines)
 
 
+def test_a_packages_own_dtype(agree):
+    agree("""
+        (scaled(9) * scaled(9)).astype(float), (scaled(9) + scaled(9)).astype(float)
+        scaled(9)[np.array([1, 2])].astype(float)
+        np.where(np.arange(5000) > 2, scaled(5000), scaled(5000))[:5].astype(float)
+        scaled(3, 3) @ scaled(3, 3)
+        np.negative(scaled(9))
+    """)
+
+
 def test_default_integer(agree):
     agree("""
         np.arange(100000).sum()

@@ -1,6 +1,9 @@
 from tests.numpy_suite.outcomes import outcomes, reason_for, regressions
 
-FILES = "_core/tests/test_ufunc _core/tests/test_indexing linalg/tests/test_regression"
+FILES = (
+    "_core/tests/test_ufunc _core/tests/test_indexing _core/tests/test_custom_dtypes "
+    "linalg/tests/test_regression"
+)
 
 
 def test_numpys_own_tests_pass():

@@ -23,6 +23,12 @@ def floats(letter, index, count=1):
         return np.full(count, FLOATS[index]).astype(letter)
 
 
+def scaled(*shape):
+    """Of a dtype such as a package defines, which has no type number."""
+    dtype = np._core._multiarray_umath._get_sfloat_dtype()(2.0)
+    return np.arange(float(np.prod(shape))).reshape(shape).astype(dtype)
+
+
 def after(call, values):
     call(values)
     return values
@@ -36,6 +42,7 @@ NAMES = {
     "windows": sliding_window_view,
     "unaligned": unaligned,
     "floats": floats,
+    "scaled": scaled,
     "after": after,
     "legacy": np.random.RandomState,
     "rng": np.random.default_rng,
